@@ -1,0 +1,267 @@
+//! Decides which checks of one function are unstable, and which operations are always undefined.
+
+mod backward;
+mod certain;
+mod forward;
+mod index;
+mod induction;
+mod policy;
+mod proof;
+mod slice;
+
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+
+use index_vec::IndexVec;
+use rustc_hash::FxHashSet;
+use solver_shim::{Extent, Model, Outcome, Shortfall, Solver, Statistics, Term};
+
+use self::induction::Induction;
+use self::slice::{Assumption, Scope};
+use crate::encode::{self, Check, Encoding, HazardId, Settings, Site};
+use crate::ir::{BlockId, Value};
+use crate::source::{Names, Origin};
+use crate::unit::Unit;
+
+/// A function's budget is that of this many queries, plus one more for this many checks.
+const BASE_QUERIES: u64 = 8;
+const CHECKS_PER_QUERY: u64 = 16;
+/// Going over the whole function again costs one step for this many values.
+const VALUES_PER_STEP: usize = 200;
+
+pub(crate) struct Conclusions<'a> {
+    pub encoding: Encoding,
+    pub unstable: Vec<Unstable>,
+    pub undefined: Vec<HazardId>,
+    pub undecided: Vec<Undecided>,
+    pub statistics: Statistics,
+    pub names: OnceCell<Names<'a>>,
+}
+
+pub(crate) struct Unstable {
+    pub decision: Decision,
+    pub origin: Origin,
+    /// An execution under C* for which the check was meant to fire.
+    pub model: Model,
+}
+
+pub(crate) struct Undecided {
+    pub instruction: Value,
+    pub is_check: bool,
+    pub shortfall: Shortfall,
+}
+
+pub(crate) struct Decision {
+    pub check: Check,
+    /// The outcome that undefined behaviour rules out, or changes the meaning of.
+    pub fires: bool,
+    pub method: Method,
+    causes: Vec<Assumption>,
+    /// What an execution does that shows the difference, and where.
+    pub witness: (Site, Vec<Term>),
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) enum Method {
+    Backward,
+    Forward,
+    Induction,
+    Algebra(Rewrite),
+}
+
+/// A comparison that becomes a test of the sign of a sum.
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) struct Rewrite {
+    pub addends: Vec<Value>,
+    /// Whether it fires for a negative sum, or else for a positive one.
+    pub tests_negative: bool,
+}
+
+impl Decision {
+    fn new(check: &Check, fires: bool, method: Method, causes: Vec<Assumption>, witness: Vec<Term>) -> Decision {
+        Decision { check: *check, fires, method, causes, witness: (check.site, witness) }
+    }
+
+    /// The cause that the check is most about.
+    pub fn leading_cause(&self) -> HazardId {
+        self.causes.iter().rev().max_by_key(|cause| cause.bearing).expect("a decision has a cause").hazard
+    }
+
+    pub fn causes(&self) -> impl Iterator<Item = HazardId> {
+        self.causes.iter().map(|cause| cause.hazard)
+    }
+}
+
+impl Check {
+    /// The outcomes whose loss is a finding. For a switch, that is a case being taken.
+    fn outcomes(&self) -> &'static [bool] {
+        if self.id.case.is_some() { &[true] } else { &[true, false] }
+    }
+}
+
+pub(crate) fn decide<'a>(unit: &'a Unit<'a>) -> Conclusions<'a> {
+    let encoding = encode::encode(unit, &Settings::default());
+    let _span = tracing::debug_span!("decide").entered();
+    let budget = unit.options.budget;
+    let total = budget * (BASE_QUERIES + encoding.checks.len() as u64 / CHECKS_PER_QUERY);
+    let first_hazard = |block| HazardId::new(encoding.hazards.raw.partition_point(|hazard| hazard.site.block < block));
+    let mut decider = Decider {
+        unit,
+        index: index::Index::new(unit.flow, &encoding),
+        first_hazards: encoding.blocks.indices().map(first_hazard).collect(),
+        encoding,
+        solver: Solver::new(unit.options.strategy, budget, total),
+        certain: BTreeSet::new(),
+        shortfall: None,
+        undecided: Vec::new(),
+        names: OnceCell::new(),
+    };
+    let undefined = decider.find_certain();
+    let mut candidates = Vec::new();
+    for index in 0..decider.encoding.checks.len() {
+        let check = decider.encoding.checks[index];
+        let found = decider.reportable(&check);
+        decider.note_shortfall(check.id.instruction, true);
+        candidates.extend(found);
+    }
+    let unstable = decider.confirm(candidates);
+    let Decider { encoding, undecided, solver, names, .. } = decider;
+    Conclusions { encoding, unstable, undefined, undecided, statistics: solver.statistics(), names }
+}
+
+struct Decider<'a> {
+    unit: &'a Unit<'a>,
+    encoding: Encoding,
+    index: index::Index,
+    first_hazards: IndexVec<BlockId, HazardId>,
+    solver: Solver,
+    /// The hazards that happen whenever they are reached.
+    certain: BTreeSet<HazardId>,
+    /// Set when a query about the current check or operation runs out of budget.
+    shortfall: Option<Shortfall>,
+    undecided: Vec<Undecided>,
+    names: OnceCell<Names<'a>>,
+}
+
+impl Decider<'_> {
+    fn decide(&mut self, check: &Check, scope: Scope) -> Option<Decision> {
+        if self.encoding.terms.as_constant(check.condition).is_some() {
+            return None;
+        }
+        let focus = self.focus_on(check);
+        let backward = self.decide_backward(check, &focus, scope);
+        match self.decide_by_induction(check, &focus, scope) {
+            Induction::Plain => None,
+            Induction::Decided(decision) => backward.or(Some(decision)),
+            Induction::Nothing => backward.or_else(|| self.decide_forward(check, &focus, scope)),
+        }
+    }
+
+    fn origin(&self, check: &Check) -> Origin {
+        Origin::of(self.unit, self.names.get_or_init(|| Names::new(self.unit)), check)
+    }
+
+    fn note_shortfall(&mut self, instruction: Value, is_check: bool) {
+        if let Some(shortfall) = self.shortfall.take() {
+            self.undecided.push(Undecided { instruction, is_check, shortfall });
+        }
+    }
+
+    /// Pays for work that is linear in the function, so that many findings cannot make it quadratic.
+    fn spend_on_whole_function(&mut self) -> bool {
+        let affordable = self.solver.spend((self.unit.function.values.len() / VALUES_PER_STEP) as u64);
+        if !affordable {
+            self.shortfall = Some(Shortfall::Total);
+        }
+        affordable
+    }
+
+    /// Keeps the candidates that hold without slicing, and that are not mere consequences of another decided check.
+    fn confirm(&mut self, candidates: Vec<(Decision, Origin)>) -> Vec<Unstable> {
+        let _span = tracing::debug_span!("confirm").entered();
+        let mut consequences = self.encode_with_decided_checks(&candidates);
+        let mut confirmed = Vec::new();
+        for (decision, origin) in candidates {
+            let instruction = decision.check.id.instruction;
+            let stands = self.spend_on_whole_function()
+                && consequences.as_mut().is_none_or(|(encoding, solver)| self.fires_in(encoding, solver, &decision))
+                && self.is_reached_past_certain_hazards(&decision);
+            if stands {
+                let (site, goal) = &decision.witness;
+                let conditions = [goal.clone(), self.encoding.whole_path(self.unit.flow, *site)].concat();
+                match self.solver.solve(&mut self.encoding.terms, &conditions) {
+                    Ok(model) => confirmed.push(Unstable { decision, origin, model }),
+                    Err(Outcome::Unknown(shortfall)) => self.shortfall = Some(shortfall),
+                    Err(Outcome::Sat | Outcome::Unsat) => {}
+                }
+            }
+            self.note_shortfall(instruction, true);
+        }
+        confirmed
+    }
+
+    /// The function again, with the decided checks that the candidates depend on replaced by their results.
+    fn encode_with_decided_checks(&mut self, candidates: &[(Decision, Origin)]) -> Option<(Encoding, Solver)> {
+        let last = candidates.last()?.0.check.site;
+        let flow = self.unit.flow;
+        let mut roots: Vec<Term> = candidates.iter().map(|candidate| candidate.0.check.condition).collect();
+        let is_above_candidate = |site: Site| {
+            let next = candidates.partition_point(|candidate| candidate.0.check.site < site);
+            candidates.get(next).is_some_and(|candidate| flow.dominates(site.block, candidate.0.check.site.block))
+        };
+        roots.extend(self.encoding.givens.iter().filter(|given| is_above_candidate(given.0)).map(|given| given.1));
+        let (terms, mut upstream) = (&self.encoding.terms, FxHashSet::default());
+        terms.walk(&roots, |term| {
+            upstream.insert(term);
+            terms.operands(term)
+        });
+
+        let mut settings = Settings::default();
+        for (decision, _) in candidates.iter().filter(|candidate| !matches!(candidate.0.method, Method::Algebra(_))) {
+            settings.decided.insert(decision.check.id, !decision.fires);
+        }
+        for index in 0..self.encoding.checks.partition_point(|check| check.site < last) {
+            let check = self.encoding.checks[index];
+            let opposite = self.encoding.terms.not(check.condition);
+            if (upstream.contains(&check.condition) || upstream.contains(&opposite))
+                && !settings.decided.contains_key(&check.id)
+            {
+                let focus = self.focus_on(&check);
+                let decision = self.decide_backward(&check, &focus, Scope { is_wide: false, admits: &|_| true });
+                settings.decided.extend(
+                    decision.filter(|found| found.method == Method::Backward).map(|found| (check.id, !found.fires)),
+                );
+            }
+        }
+        // Those checks were decided, or counted as undecided, in their own turn.
+        self.shortfall = None;
+        let has_effect = settings.decided.keys().any(|&id| id != candidates[candidates.len() - 1].0.check.id);
+        has_effect.then(|| (encode::encode(self.unit, &settings), self.solver.split_off()))
+    }
+
+    fn fires_in(&mut self, encoding: &mut Encoding, solver: &mut Solver, decision: &Decision) -> bool {
+        let Some(&check) = encoding.checks.iter().find(|check| check.id == decision.check.id) else { return false };
+        let mut conditions = encoding.whole_path(self.unit.flow, check.site);
+        conditions.push(encoding.terms.literal(check.condition, decision.fires));
+        let outcome = solver.check(&mut encoding.terms, &conditions, Extent::Whole);
+        if let Outcome::Unknown(shortfall) = outcome {
+            self.shortfall = Some(shortfall);
+        }
+        outcome == Outcome::Sat
+    }
+
+    fn is_reached_past_certain_hazards(&mut self, decision: &Decision) -> bool {
+        let site = decision.check.site;
+        let earlier: Vec<HazardId> =
+            self.certain.iter().copied().filter(|&id| self.encoding.hazards[id].site <= site).collect();
+        if earlier.is_empty() {
+            return true;
+        }
+        let mut conditions = self.encoding.whole_path(self.unit.flow, site);
+        conditions.extend(earlier.into_iter().filter_map(|id| self.avoided_before(id, site)));
+        let is_reached = self.ask(&conditions, Extent::Whole) == Outcome::Sat;
+        // An outcome that only a certain hazard rules out is that hazard's consequence.
+        conditions.push(self.encoding.terms.literal(decision.check.condition, decision.fires));
+        is_reached && self.ask(&conditions, Extent::Whole) == Outcome::Sat
+    }
+}

@@ -1,0 +1,106 @@
+//! Which decided checks are reported by default: those written at this place, about the behaviour that decides them.
+
+use solver_shim::Term;
+
+use super::slice::{Bearing, Scope};
+use super::{Decider, Decision, Method};
+use crate::encode::{Check, Hazard};
+use crate::ir::{BlockId, Op};
+use crate::library::Role;
+use crate::rules::Reach;
+use crate::source::{Author, Origin};
+use stack_kinds::Kind;
+
+impl Decider<'_> {
+    /// The decision to report for `check`, if there is one.
+    pub(super) fn reportable(&mut self, check: &Check) -> Option<(Decision, Origin)> {
+        let (unit, options) = (self.unit, self.unit.options);
+        let is_enabled = |hazard: &Hazard| !options.disabled.contains(&hazard.rule.kind);
+        let found = if unit.is_inlined(check.id.instruction) || unit.function.values[check.id.instruction].is_generated
+        {
+            None
+        } else {
+            self.worth_reading(check, &is_enabled)
+        };
+        found.or_else(|| {
+            let decision =
+                options.pedantic.then(|| self.decide(check, Scope { is_wide: true, admits: &is_enabled }))??;
+            Some((decision, self.origin(check)))
+        })
+    }
+
+    fn worth_reading(&mut self, check: &Check, is_enabled: &dyn Fn(&Hazard) -> bool) -> Option<(Decision, Origin)> {
+        let mut decision = self.decide(check, Scope { is_wide: false, admits: is_enabled })?;
+        let (origin, function) = (self.origin(check), self.unit.function);
+        match &origin.author {
+            Author::Programmer => {}
+            Author::Compiler => return None,
+            // A macro that is wrong by itself.
+            Author::Macro(expansion) => {
+                let is_inside = |hazard: &Hazard| {
+                    is_enabled(hazard)
+                        && function.own_position(hazard.instruction).is_some_and(|at| expansion.contains(&at))
+                };
+                decision = self.decide(check, Scope { is_wide: false, admits: &is_inside })?;
+            }
+        }
+        let closest = decision.causes.iter().map(|cause| cause.bearing).max()?;
+        let is_about = match decision.method {
+            // An assertion may restate what earlier code relied on, but not a result that it takes for granted.
+            _ if origin.is_assertion => closest == Bearing::Result && decision.method != Method::Forward,
+            Method::Forward => self.leads_straight_in(&decision, &origin, closest),
+            Method::Backward | Method::Algebra(_) | Method::Induction => closest >= Bearing::Operands,
+        };
+        (is_about && !self.is_declared_impossible(&decision)).then_some((decision, origin))
+    }
+
+    /// Callers often guarantee that a search succeeds or that a switch has a case for their value. So a
+    /// doomed outcome counts only if the programmer has planned for it.
+    fn leads_straight_in(&mut self, decision: &Decision, origin: &Origin, closest: Bearing) -> bool {
+        let (flow, check) = (self.unit.flow, &decision.check);
+        let hazards = || decision.causes.iter().map(|cause| &self.encoding.hazards[cause.hazard]);
+        if hazards().any(|hazard| hazard.rule.kind == Kind::InfiniteLoop) {
+            return true;
+        }
+        let own_loop = flow.nodes[check.site.block].innermost_loop;
+        let leaves_loop = own_loop.is_some_and(|id| hazards().any(|hazard| !flow.is_in_loop(hazard.site.block, id)));
+        let tests_operand =
+            closest >= Bearing::Operands && hazards().all(|hazard| hazard.rule.reach == Reach::BothWays);
+        let has_statement = self.doomed_arm(decision).is_some_and(|arm| self.has_own_statement(arm, check.site.block));
+        (tests_operand && !leaves_loop)
+            || (has_statement && origin.author == Author::Programmer && (!leaves_loop || origin.is_in_if))
+    }
+
+    fn doomed_arm(&mut self, decision: &Decision) -> Option<BlockId> {
+        let outcome: Term = self.encoding.terms.literal(decision.check.condition, decision.fires);
+        decision.check.id.case.or_else(|| self.arm(&decision.check, outcome))
+    }
+
+    /// Whether `arm` has code of its own, and is not just where the arms of `branch` meet again.
+    fn has_own_statement(&self, arm: BlockId, branch: BlockId) -> bool {
+        let (function, flow) = (self.unit.function, self.unit.flow);
+        let is_chosen = flow.nodes[branch].post_dominator != Some(arm)
+            && flow.nodes[arm].predecessors.iter().all(|&from| function.blocks[from].successors.len() > 1);
+        let test = function.values[function.terminator(branch)].position;
+        is_chosen
+            && function.blocks[arm].instructions.iter().any(|&value| {
+                let position = function.values[value].position;
+                let is_ending = function.op(value) == Op::Unreachable || self.unit.role(value) == Some(Role::EndsScope);
+                let is_keyword =
+                    || position.and_then(|at| self.unit.byte_at(at)).is_none_or(|first| b"gbcr".contains(&first));
+                position.is_some()
+                    && position != test
+                    && !is_ending
+                    && (!matches!(function.op(value), Op::Jump { .. }) || is_keyword())
+            })
+    }
+
+    /// Whether the outcome goes straight to `__builtin_unreachable()`, or is a `default` that was never written.
+    fn is_declared_impossible(&mut self, decision: &Decision) -> bool {
+        let (function, branch) = (self.unit.function, decision.check.site.block);
+        let Some(arm) = self.doomed_arm(decision) else { return false };
+        let is_default = decision.check.id.case == function.blocks[branch].successors.first().copied();
+        function.op(function.blocks[arm].instructions[0]) == Op::Unreachable
+            || (is_default && !self.has_own_statement(arm, branch))
+    }
+}

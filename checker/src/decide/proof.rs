@@ -1,0 +1,79 @@
+//! The differential question: is this impossible only because undefined behaviour is ruled out?
+
+use std::cmp::Reverse;
+
+use solver_shim::{Extent, Outcome, Term};
+
+use super::Decider;
+use super::slice::{Assumption, Bearing};
+use crate::encode::Site;
+use crate::rules;
+
+pub(super) enum Proof {
+    /// A well-defined execution may do it.
+    Possible,
+    /// It is impossible in C* too.
+    Plain,
+    /// It is impossible given these, and none of them can be left out.
+    Needs(Vec<Assumption>),
+    Unknown,
+}
+
+impl Decider<'_> {
+    /// Asks the solver, and remembers a query that it could not decide.
+    pub(super) fn ask(&mut self, conditions: &[Term], extent: Extent) -> Outcome {
+        let outcome = self.solver.check(&mut self.encoding.terms, conditions, extent);
+        if let Outcome::Unknown(shortfall) = outcome {
+            self.shortfall = Some(shortfall);
+        }
+        outcome
+    }
+
+    /// The path conditions at `site` that bear on `goal` or on the assumptions.
+    pub(super) fn context(&mut self, site: Site, goal: &[Term], assumptions: &[Assumption]) -> Vec<Term> {
+        self.path_slice(site, goal.iter().copied().chain(assumptions.iter().map(|assumption| assumption.holds)))
+    }
+
+    /// Whether `goal` can hold together with `context` and the assumptions.
+    pub(super) fn refute(&mut self, goal: &[Term], context: &[Term], assumptions: &[Assumption]) -> Proof {
+        // Nearly every check is live, and then this one query is enough.
+        match self.ask_assuming(goal, context, assumptions) {
+            Outcome::Sat => return Proof::Possible,
+            Outcome::Unknown(_) => return Proof::Unknown,
+            Outcome::Unsat if assumptions.is_empty() => return Proof::Plain,
+            Outcome::Unsat => {}
+        }
+        match self.ask_assuming(goal, context, &[]) {
+            Outcome::Sat => Proof::Needs(self.minimise(goal, context, assumptions)),
+            Outcome::Unsat => Proof::Plain,
+            Outcome::Unknown(_) => Proof::Unknown,
+        }
+    }
+
+    pub(super) fn ask_assuming(&mut self, goal: &[Term], context: &[Term], assumptions: &[Assumption]) -> Outcome {
+        let holds = assumptions.iter().map(|assumption| assumption.holds);
+        let conditions: smallvec::SmallVec<[Term; 48]> = goal.iter().chain(context).copied().chain(holds).collect();
+        self.ask(&conditions, Extent::Window)
+    }
+
+    /// Drops every assumption that the proof can do without, starting with those that explain least.
+    fn minimise(&mut self, goal: &[Term], context: &[Term], assumptions: &[Assumption]) -> Vec<Assumption> {
+        let mut kept = assumptions.to_vec();
+        kept.sort_by_key(|assumption| {
+            let hazard = &self.encoding.hazards[assumption.hazard];
+            let only_forms_address =
+                [&rules::NULL_OFFSET, &rules::INDEX_ADDRESS].into_iter().any(|rule| std::ptr::eq(rule, hazard.rule));
+            (assumption.bearing >= Bearing::Operands, !only_forms_address, Reverse(hazard.site))
+        });
+        let mut next = 0;
+        while next < kept.len() && kept.len() > 1 {
+            let candidate = kept.remove(next);
+            if self.ask_assuming(goal, context, &kept) != Outcome::Unsat {
+                kept.insert(next, candidate);
+                next += 1;
+            }
+        }
+        kept.sort_by_key(|assumption| assumption.hazard);
+        kept
+    }
+}

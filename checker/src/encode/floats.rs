@@ -1,0 +1,128 @@
+//! Comparisons and conversions of IEEE bit patterns. Floating-point arithmetic is not modelled.
+
+use solver_shim::{Term, Terms, mask};
+
+use super::Encoder;
+use crate::ir::{Operator, Value};
+use crate::rules;
+
+impl Encoder<'_> {
+    pub(super) fn compare_floats(&mut self, relations: u8, operands: &[Value]) -> Option<Term> {
+        let (x, y) = (self.used(operands[0])?, self.used(operands[1])?);
+        let terms = &mut self.out.terms;
+        let (x_is_nan, y_is_nan) = (is_nan(terms, x), is_nan(terms, y));
+        let unordered = terms.or(x_is_nan, y_is_nan);
+        let (a, b) = (rank(terms, x), rank(terms, y));
+        let ordered = match relations & 7 {
+            0 | 7 => Term::FALSE,
+            1 | 6 => terms.eq(a, b),
+            2 | 5 => terms.binary(Operator::Slt, b, a),
+            _ => terms.binary(Operator::Slt, a, b),
+        };
+        let ordered = terms.literal(ordered, (relations & 7).count_ones() < 2);
+        let condition = terms.ite(unordered, if relations & 8 == 0 { Term::FALSE } else { Term::TRUE }, ordered);
+        Some(self.check(None, condition, [x, y]))
+    }
+
+    /// `isnan`, `isinf` and `isfinite`, from a mask of LLVM's ten classes.
+    pub(super) fn float_class(&mut self, operand: Value, classes: u128) -> Option<Term> {
+        const NAN: u128 = 0x3;
+        const INFINITE: u128 = 0x204;
+        const FINITE: u128 = 0x1f8;
+        let x = self.used(operand)?;
+        let terms = &mut self.out.terms;
+        let (size, infinity) = (magnitude(terms, x), Format::of(terms, x).infinity());
+        let condition = match classes {
+            NAN => is_nan(terms, x),
+            INFINITE => terms.with_constant(Operator::Eq, size, infinity),
+            FINITE => terms.with_constant(Operator::Ult, size, infinity),
+            _ => return None,
+        };
+        Some(self.check(None, condition, [x, Term::FALSE]))
+    }
+
+    pub(super) fn float_to_integer(&mut self, operand: Value, width: u32, signed: bool) -> Option<Term> {
+        let x = self.used(operand)?;
+        let terms = &mut self.out.terms;
+        let format = Format::of(terms, x);
+        // The smallest magnitudes that do not fit once the fraction is cut off.
+        let (too_positive, too_negative) = if signed {
+            let limit = format.power_of_two(width - 1);
+            (limit, (limit + (1 << format.fraction.saturating_sub(width - 1))).min(format.infinity()))
+        } else {
+            (format.power_of_two(width), format.power_of_two(0))
+        };
+        let (negative, size) = (terms.is_negative(x), magnitude(terms, x));
+        let (below, above) = (terms.exceeds(size, too_negative - 1), terms.exceeds(size, too_positive - 1));
+        let does_not_fit = terms.ite(negative, below, above);
+        self.hazard(&rules::FLOAT_CAST, operand, does_not_fit, &[x]);
+        self.uninterpreted(u64::from(u32::MAX) + u64::from(signed), &[operand])
+    }
+
+    /// Exact, except that a subnormal number stays as small but keeps only its order.
+    pub(super) fn widen_float(&mut self, x: Term, width: u32) -> Term {
+        let terms = &mut self.out.terms;
+        let (from, to) = (Format::of(terms, x), Format::with_width(width));
+        let (size, negative, is_zero) = (magnitude(terms, x), terms.is_negative(x), rank(terms, x));
+        let (is_zero, is_special) = (terms.is_zero(is_zero), terms.exceeds(size, from.infinity() - 1));
+        let wide = terms.resize_unsigned(size, width);
+        let aligned = terms.with_constant(Operator::Shl, wide, (to.fraction - from.fraction).into());
+        let rebiased = terms.with_constant(Operator::Add, aligned, (to.bias() - from.bias()) << to.fraction);
+        let special = terms.with_constant(Operator::Or, aligned, to.infinity());
+        let finite = terms.ite(is_zero, wide, rebiased);
+        let size = terms.ite(is_special, special, finite);
+        let with_sign = terms.with_constant(Operator::Or, size, 1 << (width - 1));
+        terms.ite(negative, with_sign, size)
+    }
+}
+
+pub(super) fn magnitude(terms: &mut Terms, x: Term) -> Term {
+    terms.with_constant(Operator::And, x, mask(terms.width(x)) >> 1)
+}
+
+fn is_nan(terms: &mut Terms, x: Term) -> Term {
+    let size = magnitude(terms, x);
+    terms.exceeds(size, Format::of(terms, x).infinity())
+}
+
+/// A signed integer that orders like the number. Both zeros have rank zero.
+fn rank(terms: &mut Terms, x: Term) -> Term {
+    let (negative, size) = (terms.is_negative(x), magnitude(terms, x));
+    let negated = terms.negate(size);
+    terms.ite(negative, negated, size)
+}
+
+/// The widths of a format's fields.
+#[derive(Clone, Copy)]
+struct Format {
+    exponent: u32,
+    fraction: u32,
+}
+
+impl Format {
+    fn of(terms: &Terms, x: Term) -> Format {
+        Format::with_width(terms.width(x))
+    }
+
+    fn with_width(width: u32) -> Format {
+        let exponent = match width {
+            16 => 5,
+            32 => 8,
+            64 => 11,
+            _ => 15,
+        };
+        Format { exponent, fraction: width - 1 - exponent }
+    }
+
+    fn bias(self) -> u128 {
+        mask(self.exponent - 1)
+    }
+
+    fn infinity(self) -> u128 {
+        mask(self.exponent) << self.fraction
+    }
+
+    fn power_of_two(self, power: u32) -> u128 {
+        ((self.bias() + u128::from(power)) << self.fraction).min(self.infinity())
+    }
+}

@@ -1,0 +1,155 @@
+//! What changes from one iteration of a loop to the next.
+
+use index_vec::{IndexVec, index_vec};
+use smallvec::SmallVec;
+use solver_shim::Term;
+
+use super::Encoder;
+use crate::ir::{BlockId, Op, Operator, Returns, Step, Value};
+use crate::library::Role;
+use crate::prepare::LoopId;
+use crate::rules;
+use crate::unit::Unit;
+
+/// A loop that writes to more places than this counts as writing everywhere.
+const MOST_WRITES: usize = 16;
+
+/// A variable that a loop changes.
+pub(crate) struct Recurrence {
+    pub id: LoopId,
+    pub initial: Term,
+    /// The value that each latch hands on.
+    pub next: SmallVec<[(BlockId, Term); 2]>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Effects {
+    /// Pointers, each with the offset and size written from it if those are constant.
+    writes: Vec<(Value, Option<(u64, u32)>)>,
+    writes_escaped: bool,
+    writes_everything: bool,
+    /// Whether it does anything but compute and read.
+    is_observable: bool,
+}
+
+impl Effects {
+    fn add_write(&mut self, write: (Value, Option<(u64, u32)>)) {
+        self.writes_everything |= self.writes.len() == MOST_WRITES;
+        if !self.writes_everything && !self.writes.contains(&write) {
+            self.writes.push(write);
+        }
+    }
+}
+
+pub(super) fn summarise(unit: &Unit) -> IndexVec<LoopId, Effects> {
+    let function = unit.function;
+    let mut all: IndexVec<LoopId, Effects> = index_vec![Effects::default(); unit.flow.loops.len()];
+    for (block, node) in unit.flow.nodes.iter_enumerated() {
+        let Some(effects) = node.innermost_loop.map(|id| &mut all[id]) else { continue };
+        for &value in &function.blocks[block].instructions {
+            let operands = function.operands(value);
+            match (function.op(value), unit.role(value)) {
+                (Op::Store(access), _) => effects.add_write(written_place(unit, operands[0], access.size)),
+                (_, Some(Role::Copies { .. } | Role::Fills)) if operands.len() > 1 => {
+                    effects.add_write(written_place(unit, operands[1], None));
+                }
+                (_, Some(Role::Inspects | Role::StartsScope | Role::EndsScope | Role::Abs)) => continue,
+                (Op::Load(access), _) if access.is_volatile => {}
+                (_, Some(Role::Ignored | Role::Assumes | Role::Frees)) => {}
+                (Op::Call(call), _) if call.returns == Returns::Twice => effects.writes_everything = true,
+                (Op::Call(call), _) if !call.writes_memory && call.returns == Returns::Always => continue,
+                (Op::Call(call), _) => effects.writes_escaped |= call.writes_memory,
+                (Op::Effect, _) => effects.writes_escaped = true,
+                _ => continue,
+            }
+            effects.is_observable = true;
+        }
+    }
+    for (id, inner) in unit.flow.loops.iter_enumerated() {
+        if let Some(parent) = inner.parent {
+            let inner = all[id].clone();
+            let outer = &mut all[parent];
+            inner.writes.into_iter().for_each(|write| outer.add_write(write));
+            outer.writes_escaped |= inner.writes_escaped;
+            outer.writes_everything |= inner.writes_everything;
+            outer.is_observable |= inner.is_observable;
+        }
+    }
+    all
+}
+
+fn written_place(unit: &Unit, address: Value, size: Option<u32>) -> (Value, Option<(u64, u32)>) {
+    let function = unit.function;
+    let (mut pointer, mut range) = (function.definition(address), size.map(|size| (0u64, size)));
+    while let Op::Offset { step, .. } = function.op(pointer) {
+        range = match step {
+            Step::Member { offset, .. } => range.map(|(start, size)| (start.wrapping_add(offset), size)),
+            Step::Element { .. } | Step::Stride { .. } => None,
+        };
+        pointer = function.definition(function.operands(pointer)[0]);
+    }
+    (pointer, range)
+}
+
+impl Encoder<'_> {
+    /// Replaces what the loop changes by unknowns, which stand for any iteration.
+    pub(super) fn enter_loop(&mut self, id: LoopId) {
+        let (function, header) = (self.unit.function, self.site.block);
+        let phis = &function.blocks[header].phis;
+        for &phi in phis {
+            let Some(initial) = self.out.values[phi] else { continue };
+            let variable = self.out.terms.variable(self.out.terms.width(initial));
+            self.out.values[phi] = Some(variable);
+            self.unset[phi] = Term::FALSE;
+            self.out.recurrences.insert(variable, Recurrence { id, initial, next: SmallVec::new() });
+        }
+        let effects = self.loop_effects[id].clone();
+        self.out.blocks[header].is_steady = phis.is_empty() && !effects.is_observable;
+        if effects.writes_everything {
+            return self.memory.enter_unknown();
+        }
+        let mut writes_escaped = effects.writes_escaped;
+        for (pointer, range) in effects.writes {
+            let is_global = matches!(function.op(pointer), Op::Global { .. });
+            let known = if is_global { self.term(pointer) } else { self.out.values[pointer] };
+            match (known, range) {
+                (None, _) => writes_escaped |= !matches!(function.op(pointer), Op::Slot { .. }),
+                (Some(base), Some((offset, size))) => {
+                    let mut place = self.place(base, Some(size.into()));
+                    let offset = self.out.terms.constant(self.out.terms.width(base), offset.into());
+                    place.offset = self.out.terms.binary(Operator::Add, place.offset, offset);
+                    self.memory.clobber(place);
+                }
+                (Some(base), None) => {
+                    let place = self.place(base, None);
+                    self.memory.clobber(place);
+                }
+            }
+        }
+        if writes_escaped {
+            self.memory.clobber_escaped();
+        }
+    }
+
+    /// Encodes the back edge that leaves the current block if `taken` holds.
+    pub(super) fn repeat_loop(&mut self, id: LoopId, taken: Term) {
+        let (function, latch, header) = (self.unit.function, self.site.block, self.unit.flow.loops[id].header);
+        let edge = self.unit.flow.nodes[header].predecessors.binary_search(&latch).expect("a latch is a predecessor");
+        let must_progress =
+            matches!(function.op(self.current), Op::Jump { must_progress: true } | Op::Branch { must_progress: true });
+        let mut stuck = if must_progress && !self.loop_effects[id].is_observable { taken } else { Term::FALSE };
+        for &phi in &function.blocks[header].phis {
+            let Some((variable, next)) = self.out.values[phi].zip(self.term(function.operands(phi)[edge])) else {
+                stuck = Term::FALSE;
+                continue;
+            };
+            if let Some(recurrence) = self.out.recurrences.get_mut(&variable) {
+                recurrence.next.push((latch, next));
+            }
+            if next != variable {
+                stuck = Term::FALSE;
+            }
+        }
+        self.hazard(&rules::ENDLESS_LOOP, self.current, stuck, &[Term::FALSE]);
+    }
+}

@@ -1,0 +1,114 @@
+//! The options, as a comma-separated list. `docs/options.md` describes them.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use solver_shim::Strategy;
+use stack_kinds::Kind;
+
+pub const DEFAULT_BUDGET: u64 = 2500;
+pub const USAGE: &str =
+    "pedantic, warn, disable=KIND, enable=KIND, budget=STEPS, system-prefix=DIR, solver=fast|plain, discard-module";
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Options {
+    pub pedantic: bool,
+    /// Whether findings are warnings.
+    pub warn: bool,
+    /// Whether to empty the module afterwards, so that nothing is optimised or compiled.
+    pub discard_module: bool,
+    pub(crate) disabled: BTreeSet<Kind>,
+    /// Solver steps for one query.
+    pub(crate) budget: u64,
+    pub(crate) system_prefixes: Vec<PathBuf>,
+    pub(crate) strategy: Strategy,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options {
+            pedantic: false,
+            warn: false,
+            discard_module: false,
+            disabled: BTreeSet::new(),
+            budget: DEFAULT_BUDGET,
+            system_prefixes: Vec::new(),
+            strategy: Strategy::Fast,
+        }
+    }
+}
+
+impl Options {
+    /// Applies a list of options from left to right.
+    pub fn apply(&mut self, list: &str) -> Result<(), String> {
+        for option in list.split(',').map(str::trim).filter(|option| !option.is_empty()) {
+            match option.split_once('=').map_or((option, None), |(name, value)| (name, Some(value))) {
+                ("pedantic", None) => self.pedantic = true,
+                ("warn", None) => self.warn = true,
+                ("discard-module", None) => self.discard_module = true,
+                ("disable", Some(name)) => self.disabled.extend(kinds(name)?),
+                ("enable", Some(name)) => kinds(name)?.iter().for_each(|kind| _ = self.disabled.remove(kind)),
+                ("budget", Some(steps)) => {
+                    let steps: u32 =
+                        steps.parse().map_err(|_| format!("the budget must be a number of steps, not '{steps}'"))?;
+                    self.budget = steps.into();
+                }
+                ("system-prefix", Some(directory)) if !directory.is_empty() => {
+                    self.system_prefixes.push(directory.into())
+                }
+                ("solver", Some("fast")) => self.strategy = Strategy::Fast,
+                ("solver", Some("plain")) => self.strategy = Strategy::Plain,
+                _ => return Err(format!("unknown option '{option}'; the options, separated by commas, are: {USAGE}")),
+            }
+        }
+        Ok(())
+    }
+}
+
+fn kinds(name: &str) -> Result<Vec<Kind>, String> {
+    if name == "all" {
+        return Ok(Kind::ALL.to_vec());
+    }
+    Kind::from_name(name).map(|kind| vec![kind]).ok_or_else(|| {
+        let names: Vec<&str> = Kind::ALL.iter().map(|kind| kind.name()).collect();
+        format!("unknown kind '{name}'; the kinds are: all, {}", names.join(", "))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn later_options_win() {
+        let mut options = Options::default();
+        options.apply("disable=all, enable=null-deref,budget=1,,budget=7").unwrap();
+        assert_eq!((options.disabled.len(), options.budget), (Kind::ALL.len() - 1, 7));
+        assert!(!options.disabled.contains(&Kind::NullDeref));
+    }
+
+    #[test]
+    fn the_manual_has_every_option_and_the_default_budget() {
+        let manual = include_str!("../../docs/options.md");
+        for option in USAGE.split(", ") {
+            assert!(manual.contains(&format!("`{}`", option.replace('|', "\\|"))), "{option}");
+        }
+        assert!(manual.contains(&DEFAULT_BUDGET.to_string()));
+    }
+
+    #[test]
+    fn any_text_is_applied_or_explained() {
+        let pieces =
+            ["pedantic", "budget", "disable", "all", "=", ",", " ", "-1", "99999999999999999999", "\u{e9}", "\0"];
+        let mut random = fastrand::Rng::with_seed(5);
+        for _ in 0..20_000 {
+            let list: String = (0..random.usize(..6)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+            if let Err(message) = Options::default().apply(&list) {
+                assert!(
+                    ["pedantic, warn", "null-deref", "number"].iter().any(|help| message.contains(help)),
+                    "{message}"
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,267 @@
+//! The words of a finding and of its causes.
+
+use stack_kinds::Kind;
+
+use super::witness::{self, Holders};
+use super::{Category, Location, Message, Remark};
+use crate::decide::{Conclusions, Method, Rewrite, Unstable};
+use crate::encode::{Encoding, Hazard};
+use crate::ir::{OWN_FRAME, Op, Position, Value};
+use crate::library::Role;
+use crate::program::{GlobalId, Probe, Question, Symbols};
+use crate::source::{self, Author, Names};
+use crate::unit::Unit;
+
+pub(crate) struct Finding {
+    pub function: GlobalId,
+    pub position: Option<Position>,
+    /// The position of the instruction itself, which may be a macro's or in an inlined callee.
+    pub source_position: Option<Position>,
+    pub is_inlined: bool,
+    /// False if the author of the check was guessed from the IR.
+    pub has_text: bool,
+    pub kinds: Vec<Kind>,
+    /// How to learn what the optimiser does with the check.
+    pub probe: Option<Probe>,
+    name: &'static str,
+    message: Message,
+    causes: Vec<(Option<Position>, Message)>,
+}
+
+impl Finding {
+    /// The finding and its causes. `survives` is the answer to the probe.
+    pub fn into_remarks(self, symbols: &Symbols, survives: Option<bool>) -> impl Iterator<Item = Remark> {
+        let Finding { function, position, kinds, probe, name, mut message, causes, .. } = self;
+        if let Some((probe, survives)) = probe.zip(survives) {
+            let (verdict, rest) = match probe.question {
+                _ if survives => ("latent", ": this compiler keeps it with these flags"),
+                Question::Shape => ("rewritten", " by this compiler with these flags"),
+                _ => ("removed", " by this compiler with these flags"),
+            };
+            message = message.text("; ").field("Verdict", verdict).text(rest);
+        }
+        let names: Vec<&str> = kinds.iter().map(|kind| kind.name()).collect();
+        let message = message
+            .text("; hint: ")
+            .field("Hint", kinds[0].describe().hint)
+            .text(" [")
+            .field("Kinds", names.join(","))
+            .text("]");
+        let remark = move |category, name, position: Option<Position>, message| Remark {
+            category,
+            name,
+            function,
+            location: position.map(|position| Location::new(symbols, position)),
+            message,
+        };
+        let finding = remark(Category::Finding, name, position, message);
+        std::iter::once(finding).chain(
+            causes.into_iter().map(move |(position, message)| remark(Category::Cause, "Cause", position, message)),
+        )
+    }
+}
+
+pub(crate) fn describe<'a>(unit: &'a Unit<'a>, conclusions: &mut Conclusions<'a>) -> Vec<Finding> {
+    let Conclusions { encoding, unstable, undefined, names, .. } = conclusions;
+    if unstable.is_empty() && undefined.is_empty() {
+        return Vec::new();
+    }
+    let names = names.get_or_init(|| Names::new(unit));
+    let writer = Writer { unit, encoding, names, holders: Holders::new(unit, encoding) };
+    let certain = undefined
+        .iter()
+        .map(|&id| &encoding.hazards[id])
+        .filter(|hazard| !unit.options.disabled.contains(&hazard.rule.kind));
+    let mut findings: Vec<Finding> = certain.map(|hazard| writer.undefined(hazard)).collect();
+    findings.extend(unstable.iter_mut().map(|unstable| writer.unstable(unstable)));
+    findings.sort_by_key(|finding| finding.position);
+    findings
+}
+
+struct Writer<'a> {
+    unit: &'a Unit<'a>,
+    encoding: &'a Encoding,
+    names: &'a Names<'a>,
+    holders: Holders,
+}
+
+impl Writer<'_> {
+    fn finding(&self, instruction: Value, name: &'static str, message: Message, kinds: Vec<Kind>) -> Finding {
+        let function = self.unit.function;
+        Finding {
+            function: function.frames[OWN_FRAME].function,
+            position: function.own_position(instruction),
+            source_position: function.values[instruction].position,
+            is_inlined: self.unit.is_inlined(instruction),
+            has_text: true,
+            kinds,
+            probe: None,
+            name,
+            message,
+            causes: Vec::new(),
+        }
+    }
+
+    fn undefined(&self, hazard: &Hazard) -> Finding {
+        let words = hazard.rule.certain.expect("only rules with these words are certain");
+        let mut message =
+            Message::default().text("undefined behavior: ").field("Operation", self.fill(words, hazard, true));
+        if let Some(frame) = self.unit.function.inlining_chain(hazard.instruction).last() {
+            message = message
+                .text(", inside '")
+                .field("Callee", &self.unit.symbols.definition(frame.function).name)
+                .text("'");
+        }
+        let mut finding = self.finding(hazard.instruction, "UndefinedBehavior", message, vec![hazard.rule.kind]);
+        finding.causes.extend(self.release(hazard));
+        if finding.is_inlined {
+            finding.causes.push(self.cause(hazard));
+        }
+        finding
+    }
+
+    fn unstable(&self, Unstable { decision, origin, model }: &mut Unstable) -> Finding {
+        let (function, id) = (self.unit.function, decision.check.id);
+        let mut causes: Vec<Hazard> = decision.causes().map(|id| self.encoding.hazards[id]).collect();
+        let leading = self.encoding.hazards[decision.leading_cause()];
+        let mut kinds = vec![leading.rule.kind];
+        for cause in &causes {
+            if !kinds.contains(&cause.rule.kind) {
+                kinds.push(cause.rule.kind);
+            }
+        }
+        let (before, after) = match (id.case, &origin.author) {
+            (_, Author::Macro(_)) => ("a test in '", "'"),
+            (Some(_), _) => ("this case of '", "'"),
+            _ => ("'", "'"),
+        };
+        let mut message = Message::default().text("unstable code: ");
+        message = match &origin.quote {
+            Some(quote) => message.text(before).field("Check", quote).text(after),
+            None if id.case.is_some() => message.text("this case"),
+            None if origin.author == Author::Compiler => message.text("a test that the compiler adds here"),
+            None => message.text("this check"),
+        };
+        // The IR's sense is not the source's, and without the text only the IR's is known.
+        let fires = decision.fires != origin.is_negated;
+        let knows_sense = origin.quote.is_some() && origin.author == Author::Programmer;
+        message = match &decision.method {
+            Method::Algebra(rewrite) => self.rewritten(message, rewrite, fires, &leading),
+            _ if id.case.is_some() => message.text(" is ").field("Becomes", "never taken"),
+            _ if knows_sense => message.text(" is always ").field("Becomes", !fires),
+            _ => message.text(" is ").field("Becomes", "constant"),
+        };
+        message = match decision.method {
+            Method::Forward => {
+                message.text(format!(", because otherwise {} would follow", leading.rule.kind.describe().title))
+            }
+            _ => message.text(" ").text(self.fill(leading.rule.premise, &leading, true)),
+        };
+        let naming = (self.names, &self.holders);
+        if let Some(input) = witness::describe(self.unit, self.encoding, naming, (&decision.witness.1, model), &causes)
+        {
+            message = message.text("; it was meant to fire for ").field("Input", input);
+        }
+
+        let mut finding = self.finding(id.instruction, "UnstableCode", message, kinds);
+        finding.has_text = origin.has_text;
+        if !finding.is_inlined {
+            let successors = &function.blocks[decision.check.site.block].successors;
+            let question = match successors.iter().position(|&block| Some(block) == id.case) {
+                Some(index) => Question::Successor(index as u32),
+                None if matches!(decision.method, Method::Algebra(_)) => Question::Shape,
+                None if finding.kinds.contains(&Kind::InfiniteLoop) => Question::Presence,
+                None => Question::Outcome(decision.fires),
+            };
+            finding.position = origin.position;
+            finding.probe =
+                Some(Probe { function: finding.function, handle: function.values[id.instruction].handle, question });
+        }
+        causes.dedup_by_key(|cause| (cause.instruction, cause.rule.kind, cause.subject));
+        finding.causes =
+            causes.iter().flat_map(|cause| self.release(cause).into_iter().chain([self.cause(cause)])).collect();
+        finding
+    }
+
+    fn rewritten(&self, message: Message, rewrite: &Rewrite, fires: bool, cause: &Hazard) -> Message {
+        let relation = match (rewrite.tests_negative, fires) {
+            (true, true) => "<",
+            (true, false) => ">=",
+            (false, true) => ">",
+            (false, false) => "<=",
+        };
+        let Some(addends) = rewrite.addends.iter().map(|&addend| self.names.spell(addend)).collect::<Option<Vec<_>>>()
+        else {
+            return message.text(" becomes ").field("Becomes", "a test of the offset's sign");
+        };
+        // An offset counts as signed whatever its type.
+        let is_unsigned = |&addend: &Value| !witness::is_signed(self.unit, self.encoding, self.encoding.values[addend]);
+        let sum = match addends.join(" + ") {
+            sum if cause.rule.kind != Kind::PointerOverflow || !rewrite.addends.iter().any(is_unsigned) => sum,
+            sum if sum.contains(' ') => format!("(ptrdiff_t)({sum})"),
+            sum => format!("(ptrdiff_t){sum}"),
+        };
+        message.text(" becomes '").field("Becomes", format!("{sum} {relation} 0")).text("'")
+    }
+
+    /// Puts the hazard's subject into `words`, as the function itself calls it or as the code at the hazard does.
+    fn fill(&self, words: &str, hazard: &Hazard, in_own_terms: bool) -> String {
+        let name = if in_own_terms && self.unit.is_inlined(hazard.subject) {
+            self.encoding.values[hazard.subject]
+                .and_then(|term| self.holders.name(self.unit, self.names, term))
+                .map(|named| named.1)
+        } else {
+            None
+        };
+        let name = name.or_else(|| self.names.spell(hazard.subject));
+        words.replace("{}", &name.map_or(hazard.rule.noun.to_owned(), |name| format!("'{name}'")))
+    }
+
+    fn cause(&self, hazard: &Hazard) -> (Option<Position>, Message) {
+        let (position, message) = self.located(hazard.instruction, self.fill(hazard.rule.cause, hazard, false));
+        let function = self.unit.function;
+        let declaration =
+            self.unit.symbols.definition(function.frames[function.values[hazard.instruction].frame].function).position;
+        let end = || self.unit.closing_brace(declaration?, position?);
+        (if hazard.rule.kind == Kind::MissingReturn { end().or(position) } else { position }, message)
+    }
+
+    fn release(&self, hazard: &Hazard) -> Option<(Option<Position>, Message)> {
+        let call = hazard.release?;
+        let pointer = self
+            .names
+            .spell(self.unit.function.operands(call)[1])
+            .map_or("the memory".into(), |name| format!("'{name}'"));
+        Some(self.located(
+            call,
+            match self.unit.role(call) {
+                Some(Role::EndsScope) => "the variable's scope ends here".into(),
+                Some(Role::Reallocates) => format!("{pointer} is reallocated here"),
+                _ => format!("{pointer} is freed here"),
+            },
+        ))
+    }
+
+    /// A cause at `instruction`, with the calls that lead there. One in a system header moves out to its caller.
+    fn located(&self, instruction: Value, words: String) -> (Option<Position>, Message) {
+        let Unit { function, symbols, options, .. } = self.unit;
+        let is_hidden = |position: Option<Position>| {
+            position.is_none_or(|at| source::is_system_header(symbols, at.file, &options.system_prefixes))
+        };
+        let mut position = function.values[instruction].position;
+        let mut message = Message::default().text("cause: ").field("Cause", words);
+        for frame in function.inlining_chain(instruction) {
+            message = message.text(", in '").field("Callee", &symbols.definition(frame.function).name).text("'");
+            match frame.call_position {
+                _ if is_hidden(position) => position = frame.call_position,
+                Some(call) => {
+                    let Location { file, line, .. } = Location::new(symbols, call);
+                    message = message.text(" called at ").field("CallSite", format!("{}:{line}", file.display()));
+                }
+                None => {}
+            }
+        }
+        let is_parameter = matches!(function.op(instruction), Op::RequireNonNull(_));
+        (position.or(self.unit.definition().position.filter(|_| is_parameter)), message)
+    }
+}

@@ -1,0 +1,231 @@
+//! What the source calls a value. Names come from the text alone, so `-g` changes nothing.
+
+use std::rc::Rc;
+
+use index_vec::{IndexVec, index_vec};
+
+use super::text::SourceText;
+use crate::ir::{Conversion, Local, OWN_FRAME, Op, Operator, Position, Step, Value};
+use crate::unit::Unit;
+
+pub(crate) struct Names<'a> {
+    unit: &'a Unit<'a>,
+    locals: IndexVec<Local, Option<String>>,
+}
+
+impl<'a> Names<'a> {
+    pub fn new(unit: &'a Unit<'a>) -> Names<'a> {
+        let function = unit.function;
+        let mut names = Names { unit, locals: index_vec![None; function.locals.len()] };
+        for value in function.instructions() {
+            let (Op::Get(local) | Op::Set(local)) = function.op(value) else { continue };
+            if names.locals[local].is_none() {
+                names.locals[local] =
+                    names.variable_at(value).or_else(|| names.parameter_name(*function.operands(value).first()?));
+            }
+        }
+        names
+    }
+
+    pub fn of_local(&self, local: Local) -> Option<&str> {
+        self.locals[local].as_deref()
+    }
+
+    /// The plain identifier at a read of a local, or at its declaration.
+    fn variable_at(&self, value: Value) -> Option<String> {
+        let (text, token) = self.token_of(value)?;
+        let is_read = matches!(self.unit.function.op(value), Op::Get(_));
+        let is_plain = text.is_name(token)
+            && !text.defines_macro(token)
+            && !matches!(text.spelling(token.wrapping_sub(1)), b"->" | b"." | b"::")
+            && if is_read {
+                !matches!(text.spelling(token + 1), b"(" | b"::" | b"<") || text.comparison_at(token + 1).is_some()
+            } else {
+                text.spelling(token + 1) == b"="
+            };
+        is_plain.then(|| text.quote(token..token + 1))
+    }
+
+    /// Reads the parameter list. The ABI may split or add parameters; then the counts differ, and no name is given.
+    fn parameter_name(&self, argument: Value) -> Option<String> {
+        let function = self.unit.function;
+        let index = function.arguments.iter().position(|&other| other == argument)?;
+        let definition = self.unit.symbols.definition(function.frames[OWN_FRAME].function);
+        let position = definition.position?;
+        let (text, bare_name) = (self.unit.text(position)?, definition.name.split('<').next()?);
+        let first = text.first_token_from_line(position.line)?;
+        let name = (first..first + 64).find(|&token| text.spelling(token) == bare_name.as_bytes())?;
+        let list = text.invocation_at(name)?;
+        let is_empty = list.len() == 3 || (list.len() == 4 && text.spelling(list.start + 2) == b"void");
+        let mut parameters = if is_empty { Vec::new() } else { vec![None] };
+        let mut token = list.start + 2;
+        while token < list.end - 1 && !is_empty {
+            match text.spelling(token) {
+                b"," => parameters.push(None),
+                b"[" | b"(" if text.spelling(token + 1) != b"*" => token = text.closer(token, list.len())?,
+                _ if text.is_name(token) && matches!(text.spelling(token + 1), b"," | b")" | b"[" | b"=") => {
+                    parameters.last_mut()?.get_or_insert(token);
+                }
+                _ => {}
+            }
+            token += 1;
+        }
+        match (function.arguments.len().checked_sub(parameters.len())?, definition.has_this) {
+            (1, true) if index == 0 => Some("this".into()),
+            (extra @ 0, _) | (extra @ 1, true) => parameters[index - extra].map(|token| text.quote(token..token + 1)),
+            _ => None,
+        }
+    }
+
+    fn token_of(&self, value: Value) -> Option<(Rc<SourceText>, usize)> {
+        self.unit.token_at(self.unit.function.values[value].position?)
+    }
+
+    /// The expression that computes `value`.
+    pub fn spell(&self, value: Value) -> Option<String> {
+        self.spell_within(value, 4)
+    }
+
+    fn spell_within(&self, value: Value, depth: u32) -> Option<String> {
+        let function = self.unit.function;
+        let (op, operands) = (function.op(value), function.operands(value));
+        let inner = |index: usize| self.spell_within(*operands.get(index)?, depth.checked_sub(1)?);
+        match op {
+            Op::Get(local) | Op::Phi(local) => {
+                self.locals[local].clone().or_else(|| self.call_text(value)).or_else(|| {
+                    (matches!(op, Op::Get(_)) && function.op(operands[0]) == Op::Argument).then(|| inner(0))?
+                })
+            }
+            Op::Argument => {
+                let copy = function
+                    .instructions()
+                    .find(|&set| matches!(function.op(set), Op::Set(_)) && function.operands(set) == [value]);
+                let Some(Op::Set(local)) = copy.map(|set| function.op(set)) else { return self.parameter_name(value) };
+                self.locals[local].clone()
+            }
+            Op::Constant { low, high: 0 } => {
+                let width = function.values[value].ty.width()?;
+                Some(solver_shim::to_signed(width, low.into()).to_string())
+                    .filter(|_| !function.values[value].ty.is_pointer())
+            }
+            Op::Global { id, offset: 0 } => {
+                let global = &self.unit.symbols.globals[id];
+                let name = global.definition.as_ref().map_or(&global.name, |definition| &definition.name);
+                (!name.starts_with("_Z") && !name.contains('.')).then(|| name.clone())
+            }
+            Op::Convert(Conversion::Signed | Conversion::Unsigned | Conversion::WidenFloat) => inner(0),
+            Op::Call(_) => self.call_text(value),
+            Op::Load(_) => self.designator(value, operands[0]).filter(|_| self.is_designated(value, operands[0])),
+            Op::Slot { .. } => {
+                let is_use = |&user: &Value| {
+                    matches!(function.op(user), Op::Load(_) | Op::Offset { step: Step::Element { .. }, .. })
+                        && function.operands(user)[0] == value
+                };
+                function.instructions().filter(is_use).find_map(|user| self.designator(user, value))
+            }
+            Op::Offset { step: Step::Member { .. }, .. } => Some(format!("&{}", self.designator(value, value)?)),
+            Op::Offset { step: Step::Element { .. }, .. } if function.op(operands[1]) == Op::ZERO => {
+                let array = inner(0).map(|array| array.trim_start_matches('&').to_owned());
+                array.or_else(|| self.designator(value, operands[0]))
+            }
+            Op::Offset { .. } => {
+                self.operation_text(value).or_else(|| Some(format!("&{}", self.designator(value, value)?)))
+            }
+            Op::Arithmetic { operator, .. } => self.operation_text(value).or_else(|| {
+                let sign = [(Operator::Add, "+"), (Operator::Sub, "-"), (Operator::Mul, "*")]
+                    .into_iter()
+                    .find(|sign| sign.0 == operator)?;
+                let is_atom = |text: &String| !text.contains(' ');
+                Some(format!("{} {} {}", inner(0).filter(is_atom)?, sign.1, inner(1).filter(is_atom)?))
+            }),
+            _ => None,
+        }
+    }
+
+    /// Whether a load that clang places at a bare name reads that name, and not something inside a macro.
+    fn is_designated(&self, load: Value, address: Value) -> bool {
+        let function = self.unit.function;
+        let position = function.values[load].position;
+        let chain = std::iter::successors(Some(address), |&part| function.operands(part).first().copied());
+        let loads_here = chain
+            .take(6)
+            .filter(|&part| matches!(function.op(part), Op::Load(_)) && function.values[part].position == position);
+        loads_here.count() == 0 || self.token_of(load).is_some_and(|(text, token)| text.spelling(token + 1) == b"[")
+    }
+
+    /// The variable, member or element at `value`'s position that `address` is the address of.
+    fn designator(&self, value: Value, address: Value) -> Option<String> {
+        let function = self.unit.function;
+        let (text, token) = self.token_of(value)?;
+        let position = function.values[value].position;
+        let chain = std::iter::successors(Some(address), |&part| function.operands(part).first().copied());
+        let subscripts = chain
+            .take_while(|&part| function.values[part].position == position && !matches!(function.op(part), Op::Get(_)))
+            .filter(|&part| {
+                matches!(function.op(part), Op::Offset { step: Step::Element { .. } | Step::Stride { .. }, .. })
+            });
+        let is_called = text.spelling(text.designator_at(token, 0).end) == b"(";
+        let is_name = text.is_name(token) && !is_called && !text.defines_macro(token);
+        (is_name || text.spelling(token) == b"*").then(|| text.quote(text.designator_at(token, subscripts.count())))
+    }
+
+    fn operation_text(&self, value: Value) -> Option<String> {
+        let (text, token) = self.token_of(value)?;
+        let is_operator = text.precedence(token).is_some_and(|precedence| precedence > 1)
+            || matches!(text.spelling(token), b"++" | b"--" | b"-");
+        is_operator.then(|| text.quote(text.expression_at(token)))
+    }
+
+    fn call_text(&self, value: Value) -> Option<String> {
+        let (text, token) = self.token_of(value)?;
+        if text.spelling(token) == b"new" {
+            return Some("new".into());
+        }
+        let span = text.designator_at(token, 1);
+        (text.is_name(token) && text.spelling(span.end - 1) == b")").then(|| text.quote(span))
+    }
+}
+
+impl Unit<'_> {
+    pub(crate) fn text(&self, position: Position) -> Option<Rc<SourceText>> {
+        self.sources.get(self.symbols, position.file)
+    }
+
+    pub(super) fn token_at(&self, position: Position) -> Option<(Rc<SourceText>, usize)> {
+        let text = self.text(position)?;
+        text.token_at(position).map(|token| (text, token))
+    }
+
+    pub(crate) fn byte_at(&self, position: Position) -> Option<u8> {
+        self.text(position)?.rest_of_line(position)?.first().copied()
+    }
+
+    /// Whether the text at `position` calls `memcpy` or one of its kin.
+    pub(crate) fn names_memory_function(&self, position: Position) -> bool {
+        let Some(text) = self.text(position) else { return false };
+        let rest = text.rest_of_line(position).unwrap_or_default();
+        let length = rest.iter().take_while(|&&byte| super::lexer::is_word_byte(byte) || byte == b':').count();
+        let (name, rest) = rest.split_at(length);
+        let name = name.to_ascii_lowercase();
+        ["memcpy", "mempcpy", "memmove", "memset"].iter().any(|known| name.ends_with(known.as_bytes()))
+            && rest.trim_ascii_start().first().is_none_or(|&next| next == b'(')
+    }
+
+    /// Whether an `unreachable` here was not asked for. Clang leaves it the position of the statement
+    /// before; one that was asked for is at the builtin or at a macro.
+    pub(crate) fn is_implicit_end(&self, position: Position) -> bool {
+        self.token_at(position).is_some_and(|(text, token)| {
+            let is_statement = text.spelling(token + 1) == b";" && text.spelling(token.wrapping_sub(1)) != b"return";
+            !text.is_name(token) || !(text.invocation_at(token).is_some() || is_statement || text.defines_macro(token))
+        })
+    }
+
+    /// The brace that closes the function that is declared at `declaration` and holds `inside`.
+    pub(crate) fn closing_brace(&self, declaration: Position, inside: Position) -> Option<Position> {
+        let (text, token) = self.token_at(inside).filter(|_| declaration.file == inside.file)?;
+        let mut opens =
+            (text.first_token_from_line(declaration.line)?..token).filter(|&open| text.spelling(open) == b"{");
+        let close = opens.find_map(|open| text.closer(open, usize::MAX).filter(|&close| close >= token))?;
+        Some(text.position_of(close, inside))
+    }
+}

@@ -1,0 +1,32 @@
+//! One prepared function, with everything that the later stages read about it.
+
+use crate::ir::{Function, OWN_FRAME, Value};
+use crate::library::Role;
+use crate::options::Options;
+use crate::prepare::Flow;
+use crate::program::{Definition, Symbols};
+use crate::source::Sources;
+
+pub(crate) struct Unit<'a> {
+    pub function: &'a Function,
+    pub flow: &'a Flow,
+    pub symbols: &'a Symbols,
+    pub sources: &'a Sources,
+    pub options: &'a Options,
+}
+
+impl Unit<'_> {
+    pub fn definition(&self) -> &Definition {
+        self.symbols.definition(self.function.frames[OWN_FRAME].function)
+    }
+
+    /// What `value` does, if it calls a library function.
+    #[inline]
+    pub fn role(&self, value: Value) -> Option<Role> {
+        Some(self.symbols.globals[self.function.callee(value)?].library?.role)
+    }
+
+    pub fn is_inlined(&self, value: Value) -> bool {
+        self.function.values[value].frame != OWN_FRAME
+    }
+}

@@ -1,0 +1,60 @@
+// What src/llvm/bridge.rs declares. The C++ side holds no checker logic.
+#pragma once
+
+#include "rust/cxx.h"
+
+// Only named here, so that the generated glue does not parse LLVM's headers.
+namespace llvm {
+class Module;
+class PassBuilder;
+class Value;
+} // namespace llvm
+
+namespace stack {
+struct AccessFacts;
+struct CallFacts;
+struct ConstantFacts;
+struct Diagnostic;
+struct FileName;
+struct FunctionFacts;
+struct GlobalFacts;
+struct InstructionFacts;
+struct Listeners;
+struct Probe;
+struct SlotFacts;
+struct StepFacts;
+enum class Promise : uint8_t;
+
+// facts.cpp
+InstructionFacts instruction_facts(const llvm::Value &instruction);
+AccessFacts access_facts(const llvm::Value &access);
+CallFacts call_facts(const llvm::Value &call);
+StepFacts step_facts(const llvm::Value &address, uint32_t operand);
+SlotFacts slot_facts(const llvm::Value &slot);
+ConstantFacts constant_facts(const llvm::Module &module, const llvm::Value &constant);
+GlobalFacts global_facts(const llvm::Value &global);
+FunctionFacts function_facts(const llvm::Value &function);
+size_t instruction_count(const llvm::Value &function);
+Promise promise(const llvm::Value &function_or_call, uint32_t index);
+const llvm::Value &global_under(const llvm::Module &module, const llvm::Value &constant);
+const llvm::Value &case_label(const llvm::Value &instruction, uint32_t index);
+bool loop_must_progress(const llvm::Value &branch);
+rust::Vec<size_t> type_tags(const llvm::Value &access);
+FileName file_name(const llvm::Value &function_or_instruction);
+rust::Vec<uint8_t> main_file(const llvm::Module &module);
+FileName main_file_in_debug_info(const llvm::Module &module);
+
+// output.cpp
+Listeners listeners(const llvm::Module &module);
+void emit(const llvm::Value &function, const Diagnostic &diagnostic);
+void emit_error(const llvm::Module &module, rust::Str message);
+void attach_note(size_t instruction, rust::Str text);
+void discard(llvm::Module &module);
+
+// plugin.cpp
+rust::Vec<rust::String> command_line_options();
+void register_natively(llvm::PassBuilder &builder);
+
+// verdict.cpp
+rust::Vec<uint8_t> survive(const llvm::Module &module, rust::Slice<const Probe> probes, rust::Str level);
+} // namespace stack

@@ -1,0 +1,275 @@
+// Reads what the C API does not show. Nothing here changes the module.
+#include "stack/src/llvm/bridge.rs.h"
+
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/GetElementPtrTypeIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Operator.h>
+
+using namespace llvm;
+
+namespace stack {
+namespace {
+
+rust::Vec<uint8_t> bytes(StringRef text) {
+  rust::Vec<uint8_t> copy;
+  copy.reserve(text.size());
+  for (char byte : text)
+    copy.push_back(byte);
+  return copy;
+}
+
+FileName name_of(const DIFile *file) {
+  return file ? FileName{bytes(file->getDirectory()), bytes(file->getFilename())} : FileName{};
+}
+
+uint64_t fixed(TypeSize size) { return size.isScalable() ? 0 : size.getFixedValue(); }
+
+const MDNode *access_type(const Instruction &access) {
+  const MDNode *tag = access.getMetadata(LLVMContext::MD_tbaa);
+  return tag && tag->getNumOperands() >= 3 ? dyn_cast<MDNode>(tag->getOperand(1)) : nullptr;
+}
+
+// Clang pads structs with arrays of bytes that fit within one alignment unit.
+bool ends_struct(const DataLayout &layout, StructType *type, unsigned member) {
+  if (member + 2 != type->getNumElements())
+    return member + 1 == type->getNumElements();
+  Type *last = type->getElementType(member + 1);
+  bool is_bytes = last->isArrayTy() && last->getArrayElementType()->isIntegerTy(8);
+  return is_bytes && fixed(layout.getTypeAllocSize(last)) < 64;
+}
+
+const Value *strip_offsets(const Module &module, const Value &pointer, APInt &offset) {
+  offset = APInt(module.getDataLayout().getIndexTypeSizeInBits(pointer.getType()), 0);
+  return pointer.stripAndAccumulateConstantOffsets(module.getDataLayout(), offset, true);
+}
+
+} // namespace
+
+InstructionFacts instruction_facts(const Value &value) {
+  InstructionFacts facts{};
+  const auto *instruction = dyn_cast<Instruction>(&value);
+  if (!instruction)
+    return facts;
+  if (const DILocation *location = instruction->getDebugLoc())
+    facts.place = {reinterpret_cast<size_t>(location->getFile()), location->getLine(), location->getColumn()};
+  facts.no_signed_wrap = isa<OverflowingBinaryOperator>(instruction) && instruction->hasNoSignedWrap();
+  facts.from_sanitizer = (isa<CmpInst>(instruction) || isa<BinaryOperator>(instruction) || isa<CastInst>(instruction)) &&
+                         instruction->hasMetadata(LLVMContext::MD_nosanitize);
+  return facts;
+}
+
+AccessFacts access_facts(const Value &value) {
+  AccessFacts facts{};
+  if (!isa<LoadInst>(value) && !isa<StoreInst>(value))
+    return facts;
+  const auto &access = cast<Instruction>(value);
+  const auto *load = dyn_cast<LoadInst>(&access);
+  const auto *store = dyn_cast<StoreInst>(&access);
+  Type *type = load ? load->getType() : store->getValueOperand()->getType();
+  uint64_t size = fixed(access.getModule()->getDataLayout().getTypeStoreSize(type));
+  facts.size = size <= UINT32_MAX ? size : 0;
+  facts.alignment = std::min<uint64_t>((load ? load->getAlign() : store->getAlign()).value(), 1 << 30);
+  facts.is_volatile = access.isVolatile() || access.isAtomic();
+  facts.synchronises = isStrongerThanMonotonic(load ? load->getOrdering() : store->getOrdering());
+  facts.tag = reinterpret_cast<size_t>(access_type(access));
+  const MDNode *range = load && type->isIntegerTy() ? access.getMetadata(LLVMContext::MD_range) : nullptr;
+  if (range && range->getNumOperands() == 2 && type->getIntegerBitWidth() <= 64) {
+    facts.has_range = true;
+    facts.low = mdconst::extract<ConstantInt>(range->getOperand(0))->getZExtValue();
+    facts.end = mdconst::extract<ConstantInt>(range->getOperand(1))->getZExtValue();
+  }
+  return facts;
+}
+
+CallFacts call_facts(const Value &value) {
+  CallFacts facts{};
+  if (const auto *call = dyn_cast<CallBase>(&value)) {
+    MemoryEffects effects = call->getMemoryEffects();
+    facts.reads = !effects.doesNotAccessMemory();
+    facts.writes = !effects.onlyReadsMemory();
+    facts.will_return = call->willReturn() && call->doesNotThrow();
+    facts.never_returns = call->doesNotReturn();
+    facts.returns_twice = call->hasFnAttr(Attribute::ReturnsTwice);
+    facts.is_lifetime_start = call->getIntrinsicID() == Intrinsic::lifetime_start;
+    facts.is_debug_info = isa<DbgInfoIntrinsic>(call);
+    facts.argument_count = call->arg_size();
+  }
+  return facts;
+}
+
+StepFacts step_facts(const Value &value, uint32_t operand) {
+  StepFacts facts{StepKind::Unmodelled, 0, 0, false};
+  const auto *address = dyn_cast<GetElementPtrInst>(&value);
+  if (!address || operand == 0 || operand >= address->getNumOperands() || !address->getType()->isPointerTy())
+    return facts;
+  const DataLayout &layout = address->getModule()->getDataLayout();
+  gep_type_iterator step = gep_type_begin(address);
+  Type *outer = nullptr;
+  for (uint32_t index = 1; index < operand; ++index, ++step)
+    outer = step.getIndexedType();
+  if (outer && layout.getTypeAllocSize(outer).isScalable())
+    return facts;
+  if (StructType *type = step.getStructTypeOrNull()) {
+    unsigned member = cast<ConstantInt>(step.getOperand())->getZExtValue();
+    uint64_t offset = layout.getStructLayout(type)->getElementOffset(member);
+    return {StepKind::Member, offset, reinterpret_cast<uintptr_t>(type) * 4096 + member, ends_struct(layout, type, member)};
+  }
+  TypeSize size = layout.getTypeAllocSize(step.getIndexedType());
+  if (size.isScalable())
+    return facts;
+  bool is_array = outer && outer->isArrayTy();
+  return {is_array ? StepKind::Element : StepKind::Stride, fixed(size), is_array ? outer->getArrayNumElements() : 0, false};
+}
+
+SlotFacts slot_facts(const Value &value) {
+  const auto *slot = dyn_cast<AllocaInst>(&value);
+  if (!slot)
+    return {};
+  Type *type = slot->getAllocatedType();
+  auto is_plain_use = [&](const User *user) {
+    if (const auto *load = dyn_cast<LoadInst>(user))
+      return load->isSimple() && load->getType() == type;
+    if (const auto *store = dyn_cast<StoreInst>(user))
+      return store->isSimple() && store->getValueOperand() != slot && store->getValueOperand()->getType() == type;
+    return cast<Instruction>(user)->isLifetimeStartOrEnd();
+  };
+  bool is_promotable = slot->isStaticAlloca() && !slot->isArrayAllocation() && all_of(slot->users(), is_plain_use);
+  const auto *count = dyn_cast<ConstantInt>(slot->getArraySize());
+  uint64_t size = fixed(slot->getModule()->getDataLayout().getTypeAllocSize(type));
+  return {is_promotable, count ? SaturatingMultiply(size, count->getLimitedValue()) : 0};
+}
+
+ConstantFacts constant_facts(const Module &module, const Value &constant) {
+  const ConstantFacts other{ConstantKind::Other, 0, 0};
+  auto bits = [&](const APInt &value) {
+    APInt wide = value.zextOrTrunc(128);
+    return ConstantFacts{ConstantKind::Bits, wide.extractBitsAsZExtValue(64, 0), wide.extractBitsAsZExtValue(64, 64)};
+  };
+  if (const auto *integer = dyn_cast<ConstantInt>(&constant))
+    return bits(integer->getValue());
+  if (const auto *number = dyn_cast<ConstantFP>(&constant))
+    return bits(number->getValueAPF().bitcastToAPInt());
+  if (isa<ConstantPointerNull>(constant))
+    return {ConstantKind::Bits, 0, 0};
+  if (!constant.getType()->isPointerTy())
+    return other;
+  if (const auto *cast = dyn_cast<ConstantExpr>(&constant); cast && cast->getOpcode() == Instruction::IntToPtr)
+    return constant_facts(module, *cast->getOperand(0));
+  APInt offset;
+  const Value *base = strip_offsets(module, constant, offset);
+  if (!isa<GlobalValue>(base) || base->getType() != constant.getType() || offset.getBitWidth() > 64)
+    return other;
+  return {ConstantKind::Address, static_cast<uint64_t>(offset.getSExtValue()), 0};
+}
+
+const Value &global_under(const Module &module, const Value &constant) {
+  APInt offset;
+  return constant.getType()->isPointerTy() ? *strip_offsets(module, constant, offset) : constant;
+}
+
+GlobalFacts global_facts(const Value &value) {
+  GlobalFacts facts{};
+  const auto *global = dyn_cast<GlobalObject>(&value);
+  facts.is_opaque = !global || global->hasExternalWeakLinkage() || global->isAbsoluteSymbolRef();
+  if (const auto *variable = dyn_cast<GlobalVariable>(&value)) {
+    // Variables in a named section are often laid out by the linker as one array.
+    bool is_final = variable->hasDefinitiveInitializer() && !variable->hasSection();
+    facts.size = is_final ? fixed(variable->getParent()->getDataLayout().getTypeAllocSize(variable->getValueType())) : 0;
+    facts.is_constant = variable->isConstant() && variable->hasDefinitiveInitializer();
+    facts.is_distinct = is_final && !variable->hasGlobalUnnamedAddr();
+  } else if (const auto *function = dyn_cast<Function>(&value)) {
+    facts.is_function = true;
+    facts.has_body = !function->isDeclaration() && !function->isMaterializable();
+    facts.is_external = function->isDeclarationForLinker();
+  }
+  return facts;
+}
+
+FunctionFacts function_facts(const Value &value) {
+  FunctionFacts facts{};
+  const auto *function = dyn_cast<Function>(&value);
+  if (!function)
+    return facts;
+  const DISubprogram *source = function->getSubprogram();
+  if (source)
+    facts.place = {reinterpret_cast<size_t>(source->getFile()), source->getLine(), 0};
+  facts.source_name = bytes(source && !source->getName().empty() ? source->getName() : function->getName());
+  auto is_copied = [](const Argument &argument) { return argument.hasPassPointeeByValueCopyAttr(); };
+  facts.can_inline = !function->isInterposable() && !function->hasFnAttribute(Attribute::Naked) &&
+                     !function->isPresplitCoroutine() && none_of(function->args(), is_copied);
+  facts.is_variadic = function->isVarArg();
+  facts.has_this = function->getName().starts_with("_Z") && !function->arg_empty() &&
+                   !function->hasParamAttribute(0, Attribute::StructRet) &&
+                   function->getParamDereferenceableBytes(0) + function->getParamDereferenceableOrNullBytes(0) > 0;
+  facts.null_is_valid = function->nullPointerIsDefined();
+  facts.must_progress = function->mustProgress();
+  return facts;
+}
+
+size_t instruction_count(const Value &value) {
+  const auto *function = dyn_cast<Function>(&value);
+  return function ? function->getInstructionCount() : 0;
+}
+
+Promise promise(const Value &value, uint32_t index) {
+  const auto *call = dyn_cast<CallBase>(&value);
+  if (!call && !isa<Function>(value))
+    return Promise::None;
+  AttributeList all = call ? call->getAttributes() : cast<Function>(value).getAttributes();
+  AttributeSet attributes = index == UINT32_MAX ? all.getRetAttrs() : all.getParamAttrs(index);
+  if (!attributes.hasAttribute(Attribute::NonNull))
+    return Promise::None;
+  return attributes.getDereferenceableBytes() > 0 || attributes.getAlignment() ? Promise::Object : Promise::NonNull;
+}
+
+const Value &case_label(const Value &value, uint32_t index) {
+  const auto *instruction = dyn_cast<SwitchInst>(&value);
+  return instruction && index < instruction->getNumCases() ? *(instruction->case_begin() + index)->getCaseValue() : value;
+}
+
+bool loop_must_progress(const Value &value) {
+  const auto *branch = dyn_cast<Instruction>(&value);
+  const MDNode *loop = branch ? branch->getMetadata(LLVMContext::MD_loop) : nullptr;
+  return loop && any_of(loop->operands(), [](const MDOperand &operand) {
+           const auto *property = dyn_cast_or_null<MDTuple>(operand.get());
+           const auto *name = property && property->getNumOperands() ? dyn_cast_or_null<MDString>(property->getOperand(0).get()) : nullptr;
+           return name && name->getString() == "llvm.loop.mustprogress";
+         });
+}
+
+rust::Vec<size_t> type_tags(const Value &value) {
+  SmallVector<const MDNode *> chain;
+  const MDNode *type = isa<Instruction>(value) ? access_type(cast<Instruction>(value)) : nullptr;
+  while (type && !is_contained(chain, type)) {
+    chain.push_back(type);
+    // The parent comes first in the new format, and after the name in the old one.
+    bool has_parent = type->getNumOperands() >= 2;
+    type = has_parent ? dyn_cast<MDNode>(type->getOperand(isa<MDNode>(type->getOperand(0)) ? 0 : 1)) : nullptr;
+  }
+  rust::Vec<size_t> tags;
+  for (const MDNode *ancestor : reverse(chain))
+    tags.push_back(reinterpret_cast<size_t>(ancestor));
+  return tags;
+}
+
+FileName file_name(const Value &value) {
+  if (const auto *instruction = dyn_cast<Instruction>(&value); instruction && instruction->getDebugLoc())
+    return name_of(instruction->getDebugLoc()->getFile());
+  const auto *function = dyn_cast<Function>(&value);
+  return name_of(function && function->getSubprogram() ? function->getSubprogram()->getFile() : nullptr);
+}
+
+rust::Vec<uint8_t> main_file(const Module &module) { return bytes(module.getSourceFileName()); }
+
+// Units that only track locations are left out of the module's own list.
+FileName main_file_in_debug_info(const Module &module) {
+  for (const Function &function : module)
+    if (const DISubprogram *source = function.getSubprogram(); source && source->getUnit())
+      return name_of(source->getUnit()->getFile());
+  return {};
+}
+
+} // namespace stack

@@ -1,0 +1,171 @@
+// Learns what the optimiser does with some conditions, by marking them in a copy and optimising that.
+// The copy gets a context of its own, so that its passes neither re-enter the plugin nor leak remarks.
+#include "stack/src/llvm/bridge.rs.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+using namespace llvm;
+
+namespace stack {
+namespace {
+
+// Callees are copied if the optimiser might inline them, up to a total size for each probed function.
+constexpr unsigned largest_callee = 400;
+constexpr unsigned callee_allowance = 4000;
+
+const Instruction &probed(const Probe &probe) { return *reinterpret_cast<const Instruction *>(probe.instruction); }
+
+std::string marker_name(size_t index) { return "stack.marker." + std::to_string(index); }
+
+SmallPtrSet<const GlobalValue *, 32> definitions_to_copy(const Module &module, rust::Slice<const Probe> probes) {
+  SetVector<const Function *> functions;
+  for (const Probe &probe : probes)
+    functions.insert(probed(probe).getFunction());
+  size_t allowance = callee_allowance * functions.size();
+  SmallPtrSet<const GlobalValue *, 32> chosen(functions.begin(), functions.end());
+  for (size_t next = 0; next < functions.size(); ++next)
+    for (const Instruction &instruction : instructions(functions[next]))
+      for (const Value *operand : instruction.operand_values()) {
+        const auto *global = isa<Constant>(operand) ? dyn_cast<GlobalObject>(operand->stripInBoundsOffsets()) : nullptr;
+        const auto *callee = dyn_cast_or_null<Function>(global);
+        if (const auto *variable = dyn_cast_or_null<GlobalVariable>(global); variable && variable->isConstant())
+          chosen.insert(variable);
+        if (!callee || callee->isDeclaration() || callee->size() > largest_callee || functions.count(callee))
+          continue;
+        if (unsigned size = callee->getInstructionCount(); size <= std::min<size_t>(largest_callee, allowance)) {
+          allowance -= size;
+          functions.insert(callee);
+          chosen.insert(callee);
+        }
+      }
+  for (const GlobalIFunc &indirect : module.ifuncs())
+    chosen.insert(indirect.getResolverFunction());
+  return chosen;
+}
+
+// The marker has an effect, so it stays if it can run, but it hides nothing from the optimiser.
+void mark(Instruction &instruction, const Probe &probe, size_t index) {
+  Module &module = *instruction.getModule();
+  IRBuilder<> builder(module.getContext());
+  auto *type = FunctionType::get(builder.getVoidTy(), {builder.getInt1Ty()}, false);
+  Function *marker = Function::Create(type, GlobalValue::ExternalLinkage, marker_name(index), module);
+  marker->setDoesNotThrow();
+  marker->setWillReturn();
+  marker->setOnlyAccessesInaccessibleMemory();
+
+  Instruction *branch = probe.question == Question::Successor ? &instruction : nullptr;
+  unsigned successor = probe.detail;
+  if (probe.question == Question::Outcome && instruction.hasOneUse() && isa<BranchInst>(instruction.user_back())) {
+    branch = instruction.user_back();
+    successor = probe.detail ? 0 : 1;
+  }
+  if (branch) {
+    BasicBlock *target = branch->getSuccessor(successor);
+    BasicBlock *edge = SplitBlockPredecessors(target, {branch->getParent()}, ".marked");
+    builder.SetInsertPoint(edge->getTerminator());
+    builder.CreateCall(marker, {builder.getTrue()});
+  } else if (probe.question != Question::Presence) {
+    builder.SetInsertPoint(instruction.getNextNode());
+    bool negates = probe.question == Question::Outcome && !probe.detail;
+    builder.CreateCall(marker, {negates ? builder.CreateNot(&instruction) : &instruction});
+  }
+}
+
+SmallVector<char, 0> marked_bitcode(const Module &module, rust::Slice<const Probe> probes) {
+  auto chosen = definitions_to_copy(module, probes);
+  ValueToValueMapTy copies;
+  std::unique_ptr<Module> copy = CloneModule(module, copies, [&](const GlobalValue *global) { return chosen.count(global) > 0; });
+  for (size_t index = 0; index < probes.size(); ++index) {
+    auto &instruction = *cast<Instruction>(copies[&probed(probes[index])]);
+    // The function is judged by itself, as if it had callers that the optimiser cannot see.
+    instruction.getFunction()->setLinkage(GlobalValue::ExternalLinkage);
+    mark(instruction, probes[index], index);
+  }
+  StripDebugInfo(*copy);
+  auto erase_unused = [](auto globals) {
+    for (GlobalValue &global : make_early_inc_range(globals))
+      if (global.isDeclaration() && global.use_empty())
+        global.eraseFromParent();
+  };
+  erase_unused(copy->globals());
+  erase_unused(copy->functions());
+  SmallVector<char, 0> bitcode;
+  raw_svector_ostream stream(bitcode);
+  if (!verifyModule(*copy))
+    WriteBitcodeToFile(*copy, stream);
+  return bitcode;
+}
+
+bool optimise(Module &module, StringRef level) {
+  std::string error;
+  const Target *target = TargetRegistry::lookupTarget(module.getTargetTriple(), error);
+  std::unique_ptr<TargetMachine> machine(target ? target->createTargetMachine(module.getTargetTriple(), "", "", {}, {}) : nullptr);
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager components;
+  ModuleAnalysisManager modules;
+  PassBuilder builder(machine.get());
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(components);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, components, modules);
+  ModulePassManager passes;
+  if (errorToBool(builder.parsePassPipeline(passes, ("default<" + level + ">").str())))
+    return false;
+  passes.run(module, modules);
+  return true;
+}
+
+bool has_idle_loop(const Function &function) {
+  return any_of(function, [](const BasicBlock &block) {
+    auto has_effect = [](const Instruction &instruction) { return instruction.mayHaveSideEffects(); };
+    return is_contained(successors(&block), &block) && none_of(block, has_effect);
+  });
+}
+
+bool survives(const Module &module, const Probe &probe, size_t index) {
+  if (probe.question == Question::Presence) {
+    const Function *function = module.getFunction(probed(probe).getFunction()->getName());
+    return function && (function->hasOptNone() || has_idle_loop(*function));
+  }
+  const Function *marker = module.getFunction(marker_name(index));
+  return marker && any_of(marker->users(), [&](const User *call) {
+           const Value *condition = call->getOperand(0);
+           if (probe.question != Question::Shape)
+             return !isa<Constant>(condition) || cast<Constant>(condition)->isOneValue();
+           const auto *comparison = dyn_cast<ICmpInst>(condition);
+           return !isa<Constant>(condition) && !(comparison && isa<Constant>(comparison->getOperand(1)));
+         });
+}
+
+struct Silence : DiagnosticHandler {
+  bool handleDiagnostics(const DiagnosticInfo &) override { return true; }
+};
+
+} // namespace
+
+rust::Vec<uint8_t> survive(const Module &module, rust::Slice<const Probe> probes, rust::Str level) {
+  SmallVector<char, 0> bitcode = marked_bitcode(module, probes);
+  LLVMContext context;
+  context.setDiagnosticHandler(std::make_unique<Silence>());
+  auto copy = expectedToOptional(parseBitcodeFile(MemoryBufferRef({bitcode.data(), bitcode.size()}, "copy"), context));
+  rust::Vec<uint8_t> answers;
+  if (copy && optimise(**copy, {level.data(), level.size()}))
+    for (size_t index = 0; index < probes.size(); ++index)
+      answers.push_back(survives(**copy, probes[index], index));
+  return answers;
+}
+
+} // namespace stack

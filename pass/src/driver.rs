@@ -1,0 +1,101 @@
+//! One run of a pass: options in, diagnostics out. Nothing unwinds into LLVM.
+
+use std::os::unix::ffi::OsStrExt;
+use std::panic::{self, AssertUnwindSafe};
+use std::pin::Pin;
+use std::sync::Once;
+
+use stack_checker::{Category, Options, Remark};
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::fmt::format::FmtSpan;
+use tracing_subscriber::prelude::*;
+
+use crate::llvm::bridge::{self, Diagnostic, Piece, Severity};
+use crate::llvm::{self, Module};
+use crate::program::LlvmProgram;
+
+/// Returns whether the module was changed.
+pub fn run_pass(mut module: Pin<&mut bridge::Module>, name: &str, level: &str) -> bool {
+    static SET_UP: Once = Once::new();
+    SET_UP.call_once(set_up_logging);
+    let run = AssertUnwindSafe(|| {
+        if name == "stack-annotate" {
+            let annotations = stack_checker::annotate(&mut LlvmProgram::new(Module(&module), level));
+            llvm::annotate(module.as_mut(), &annotations);
+            return true;
+        }
+        let Ok(options) = options().inspect_err(|message| bridge::emit_error(&module, message)) else { return false };
+        check(Module(&module), &options, level);
+        if options.discard_module {
+            bridge::discard(module.as_mut());
+        }
+        options.discard_module
+    });
+    panic::catch_unwind(run).unwrap_or_else(|_| {
+        let pieces = vec![Piece { key: "Reason".into(), text: "the whole file was skipped: internal error".into() }];
+        let diagnostic = Diagnostic {
+            severity: Severity::Missed,
+            name: "Skipped".into(),
+            file: Vec::new(),
+            line: 0,
+            column: 0,
+            pieces,
+        };
+        if let Some(function) = Module(&module).functions().find(|function| function.blocks().next().is_some()) {
+            bridge::emit(function.bridge(), &diagnostic);
+        }
+        false
+    })
+}
+
+/// The environment first, so that the command line wins.
+fn options() -> Result<Options, String> {
+    let mut options = Options::default();
+    let environment = std::env::var_os("STACK_OPTIONS").unwrap_or_default();
+    options.apply(&environment.to_string_lossy()).map_err(|error| format!("STACK_OPTIONS: {error}"))?;
+    for list in bridge::command_line_options() {
+        options.apply(&list).map_err(|error| format!("-stack-options: {error}"))?;
+    }
+    Ok(options)
+}
+
+fn check(module: Module, options: &Options, level: &str) {
+    let listeners = bridge::listeners(module.0);
+    if !(listeners.findings || listeners.missed || listeners.analysis || options.warn) {
+        return;
+    }
+    let mut program = LlvmProgram::new(module, level);
+    for Remark { category, name, function, location, message } in
+        stack_checker::analyse(&mut program, options, listeners.analysis)
+    {
+        let severity = match category {
+            Category::Finding if options.warn => Severity::Warning,
+            Category::Finding | Category::Cause => Severity::Remark,
+            Category::Missed => Severity::Missed,
+            Category::Analysis => Severity::Analysis,
+        };
+        let (file, line, column) =
+            location.map(|at| (at.file.as_os_str().as_bytes().to_vec(), at.line, at.column)).unwrap_or_default();
+        let pieces = message.0.into_iter().map(|(key, text)| Piece { key: key.into(), text }).collect();
+        bridge::emit(
+            program.value_of(function).bridge(),
+            &Diagnostic { severity, name: name.into(), file, line, column, pieces },
+        );
+    }
+}
+
+/// `STACK_LOG` takes a level, or a list like `stack_checker=debug,solver_shim=trace`.
+fn set_up_logging() {
+    let Ok(filter) = std::env::var("STACK_LOG") else {
+        // Panics are reported as remarks. This hook belongs to the plugin's own copy of the standard library.
+        return panic::set_hook(Box::new(|_| {}));
+    };
+    match filter.parse::<Targets>() {
+        Ok(targets) => {
+            let output = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_span_events(FmtSpan::CLOSE);
+            // A subscriber that is already set keeps logging.
+            let _ = tracing_subscriber::registry().with(output).with(targets).try_init();
+        }
+        Err(error) => eprintln!("warning: STACK_LOG is ignored: {error}"),
+    }
+}

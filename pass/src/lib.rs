@@ -1,0 +1,9 @@
+//! `libstack.so`: shows LLVM's IR to the checker, and emits what it finds as optimisation remarks.
+
+#![deny(unsafe_code)]
+
+mod driver;
+mod lift;
+#[allow(unsafe_code)]
+mod llvm;
+mod program;

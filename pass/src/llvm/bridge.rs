@@ -1,0 +1,217 @@
+//! The calls between Rust and C++, for what LLVM's C API lacks.
+
+pub use ffi::*;
+
+use super::entry::{register_passes, run_pass, warn_of_version};
+
+#[cxx::bridge(namespace = "stack")]
+mod ffi {
+    /// Line zero means that there is none. `file` tells files apart.
+    #[derive(Clone, Copy)]
+    struct Place {
+        file: usize,
+        line: u32,
+        column: u32,
+    }
+
+    struct FileName {
+        directory: Vec<u8>,
+        name: Vec<u8>,
+    }
+
+    struct InstructionFacts {
+        place: Place,
+        no_signed_wrap: bool,
+        from_sanitizer: bool,
+    }
+
+    struct AccessFacts {
+        /// Zero if it is not fixed.
+        size: u32,
+        alignment: u32,
+        is_volatile: bool,
+        /// Whether it orders other threads' writes.
+        synchronises: bool,
+        /// Tells the types of type-based alias analysis apart; zero for none.
+        tag: usize,
+        has_range: bool,
+        low: u64,
+        end: u64,
+    }
+
+    struct CallFacts {
+        reads: bool,
+        writes: bool,
+        will_return: bool,
+        never_returns: bool,
+        returns_twice: bool,
+        is_lifetime_start: bool,
+        is_debug_info: bool,
+        argument_count: u32,
+    }
+
+    enum StepKind {
+        Member,
+        Element,
+        Stride,
+        Unmodelled,
+    }
+
+    /// One index of a `getelementptr`.
+    struct StepFacts {
+        kind: StepKind,
+        /// A member's offset, or else an element's size.
+        bytes: u64,
+        /// What tells a member from others, or else an array's length.
+        number: u64,
+        is_last: bool,
+    }
+
+    struct SlotFacts {
+        /// Whether it is only ever loaded and stored whole.
+        is_promotable: bool,
+        /// Zero if it is not fixed.
+        size: u64,
+    }
+
+    enum ConstantKind {
+        Bits,
+        Address,
+        Other,
+    }
+
+    struct ConstantFacts {
+        kind: ConstantKind,
+        /// For an address, the offset from its global.
+        low: u64,
+        high: u64,
+    }
+
+    struct GlobalFacts {
+        /// Zero if it is not known.
+        size: u64,
+        is_constant: bool,
+        is_opaque: bool,
+        is_distinct: bool,
+        is_function: bool,
+        has_body: bool,
+        /// Whether its body only describes one that is elsewhere.
+        is_external: bool,
+    }
+
+    struct FunctionFacts {
+        place: Place,
+        source_name: Vec<u8>,
+        can_inline: bool,
+        is_variadic: bool,
+        has_this: bool,
+        null_is_valid: bool,
+        must_progress: bool,
+    }
+
+    enum Promise {
+        None,
+        NonNull,
+        Object,
+    }
+
+    struct Listeners {
+        findings: bool,
+        missed: bool,
+        analysis: bool,
+    }
+
+    enum Severity {
+        Remark,
+        Warning,
+        Missed,
+        Analysis,
+    }
+
+    struct Piece {
+        key: String,
+        text: String,
+    }
+
+    struct Diagnostic {
+        severity: Severity,
+        name: String,
+        file: Vec<u8>,
+        line: u32,
+        column: u32,
+        pieces: Vec<Piece>,
+    }
+
+    enum Question {
+        Outcome,
+        Successor,
+        Shape,
+        Presence,
+    }
+
+    struct Probe {
+        instruction: usize,
+        question: Question,
+        /// The outcome, or the successor's index.
+        detail: u32,
+    }
+
+    #[namespace = "llvm"]
+    unsafe extern "C++" {
+        include!("stack/cpp/bridge.h");
+
+        type Module;
+        type PassBuilder;
+        type Value;
+    }
+
+    // Each function checks what kind of value it is given, and only reads it.
+    unsafe extern "C++" {
+        fn instruction_facts(instruction: &Value) -> InstructionFacts;
+        fn access_facts(access: &Value) -> AccessFacts;
+        fn call_facts(call: &Value) -> CallFacts;
+        fn step_facts(address: &Value, operand: u32) -> StepFacts;
+        fn slot_facts(slot: &Value) -> SlotFacts;
+        fn constant_facts(module: &Module, constant: &Value) -> ConstantFacts;
+        fn global_facts(global: &Value) -> GlobalFacts;
+        fn function_facts(function: &Value) -> FunctionFacts;
+        fn instruction_count(function: &Value) -> usize;
+        /// For an argument of a function or call, or with `u32::MAX` for a call's result.
+        fn promise(function_or_call: &Value, index: u32) -> Promise;
+        fn global_under<'a>(module: &Module, constant: &'a Value) -> &'a Value;
+        fn case_label(instruction: &Value, index: u32) -> &Value;
+        fn loop_must_progress(branch: &Value) -> bool;
+        /// The access's type and its ancestors, root first.
+        fn type_tags(access: &Value) -> Vec<usize>;
+        fn file_name(function_or_instruction: &Value) -> FileName;
+        fn main_file(module: &Module) -> Vec<u8>;
+        fn main_file_in_debug_info(module: &Module) -> FileName;
+
+        fn command_line_options() -> Vec<String>;
+        fn listeners(module: &Module) -> Listeners;
+        fn emit(function: &Value, diagnostic: &Diagnostic);
+        fn emit_error(module: &Module, message: &str);
+        fn discard(module: Pin<&mut Module>);
+        #[cfg(not(any(feature = "llvm16", feature = "llvm17", feature = "llvm18")))]
+        fn register_natively(builder: Pin<&mut PassBuilder>);
+    }
+
+    extern "C++" {
+        /// # Safety
+        /// `instruction` is the address of a live instruction that nothing else is using.
+        unsafe fn attach_note(instruction: usize, text: &str);
+
+        /// Whether each probe survives `default<level>` on a copy; empty on failure.
+        ///
+        /// # Safety
+        /// Each probe names an instruction of `module`.
+        unsafe fn survive(module: &Module, probes: &[Probe], level: &str) -> Vec<u8>;
+    }
+
+    extern "Rust" {
+        fn register_passes(builder: Pin<&mut PassBuilder>);
+        /// Returns whether the module was changed.
+        fn run_pass(module: Pin<&mut Module>, name: &str, level: &str) -> bool;
+        fn warn_of_version(built_for: u32, host: u32);
+    }
+}
