@@ -9,6 +9,7 @@ use cadical as _;
 
 use crate::bounds::Bounds;
 use crate::circuit::{Circuit, Gate};
+use crate::lemmas::is_shift;
 use crate::semantics::mask;
 use crate::term::Op;
 
@@ -25,7 +26,10 @@ pub(crate) fn solve(circuit: &mut Circuit, steps: &mut u64) -> Option<bool> {
     instance.set_option(sys::BTOR_OPT_REWRITE_LEVEL, 1);
     let mut nodes = Vec::with_capacity(circuit.gates.len());
     for (gate, bounds) in circuit.gates.iter().zip(&circuit.bounds) {
-        nodes.push(instance.translate(gate, bounds, &nodes));
+        nodes.push(match circuit.bounds[gate.operands[1]].only_value().filter(|_| circuit.gates[gate.operands[1]].op == Op::Constant) {
+            Some(divisor) if gate.op == Op::SDiv && is_shift(gate.width, divisor) => instance.divide_by_shift(nodes[gate.operands[0]], gate.width, divisor),
+            _ => instance.translate(gate, bounds, &nodes),
+        });
     }
     circuit.roots.iter().for_each(|&root| instance.assert(nodes[root]));
     let satisfiable = instance.check(steps)?;
@@ -48,6 +52,7 @@ pub(crate) fn size(circuit: &Circuit) -> u64 {
             Op::Constant | Op::Not | Op::ZeroExtend | Op::SignExtend | Op::Truncate => 0,
             Op::Mul => constant.map_or(4 * width * width, |factor| 7 * width * u64::from(factor.count_ones())),
             Op::SignedMulOverflows | Op::UnsignedMulOverflows => 4 * width * width,
+            Op::SDiv if constant.is_some_and(|divisor| is_shift(gate.width, divisor)) => 10 * width,
             Op::UDiv | Op::SDiv | Op::URem | Op::SRem => 12 * width * width,
             Op::Shl | Op::LShr | Op::AShr if constant.is_none() => 20 * width,
             Op::Add | Op::Sub | Op::SignedAddOverflows | Op::SignedSubOverflows => 7 * width,
@@ -92,6 +97,16 @@ impl Instance {
                 self.assert(sys::boolector_slte(btor, input, self.constant(width, bounds.signed.1 as u128)));
             }
             input
+        }
+    }
+
+    /// Rounds towards zero, and then shifts.
+    fn divide_by_shift(&self, dividend: Node, width: u32, divisor: u128) -> Node {
+        let [zero, rounding, count] = [0, divisor - 1, divisor.trailing_zeros().into()].map(|value| self.constant(width, value));
+        // SAFETY: all are this instance's nodes, of one width.
+        unsafe {
+            let bias = sys::boolector_cond(self.0, sys::boolector_slt(self.0, dividend, zero), rounding, zero);
+            sys::boolector_sra(self.0, sys::boolector_add(self.0, dividend, bias), count)
         }
     }
 

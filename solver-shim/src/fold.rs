@@ -192,7 +192,13 @@ impl Terms {
             Op::Or if opposite => self.constant(width, u128::MAX),
             Op::Xor | Op::Sub if a == b => self.constant(width, 0),
             Op::Ult | Op::Slt if a == b => Term::FALSE,
-            Op::Sub => self.other_operand(Op::Add, a, b)?,
+            Op::Sub => match (self.split_offset(a), self.split_offset(b)) {
+                ((x, x_offset), (y, y_offset)) if x == y => self.constant(width, x_offset.wrapping_sub(y_offset)),
+                _ => self.other_operand(Op::Add, a, b)?,
+            },
+            Op::Eq if self.op(older) != Op::Constant && self.other_operand(Op::Add, newer, older).is_some() => {
+                self.is_zero(self.other_operand(Op::Add, newer, older)?)
+            }
             Op::Eq if self.op(newer) == Op::Ite && self.operands(newer)[1] == older => {
                 let &[condition, _, other] = self.operands(newer) else { return None };
                 let rest = self.intern(Op::Eq, 1, [older.min(other), older.max(other), Term::FALSE]);

@@ -1,6 +1,7 @@
 //! Facts about multiplication and division that hold for all values. With them, most queries are
 //! refuted without building a multiplier or a divider.
 
+use crate::semantics::sign_bit;
 use crate::term::{Op, Term, Terms};
 
 /// Whether `term` needs a circuit that is quadratic in a large width.
@@ -9,9 +10,15 @@ pub(crate) fn is_nonlinear(terms: &Terms, term: Term) -> bool {
     terms.width(a) > 12
         && match terms.op(term) {
             Op::Mul => terms.as_constant(b).is_none_or(|factor| factor.count_ones() > 4),
+            Op::SDiv if terms.as_constant(b).is_some_and(|divisor| is_shift(terms.width(b), divisor)) => false,
             Op::UDiv | Op::SDiv | Op::URem | Op::SRem | Op::SignedMulOverflows | Op::UnsignedMulOverflows => true,
             _ => false,
         }
+}
+
+/// Whether signed division by this constant is a shift, as in a difference of pointers.
+pub(crate) fn is_shift(width: u32, divisor: u128) -> bool {
+    divisor.is_power_of_two() && divisor != sign_bit(width)
 }
 
 /// What is known about `term` when its circuit is left out.

@@ -8,6 +8,7 @@
 #[allow(unsafe_code)]
 mod boolector;
 mod bounds;
+mod cases;
 mod circuit;
 mod fold;
 mod invert;

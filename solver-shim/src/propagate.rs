@@ -9,13 +9,13 @@ const ROUNDS: usize = 5;
 
 /// Returns false only if the circuit has no solution.
 pub(crate) fn may_be_satisfiable(circuit: &mut Circuit) -> bool {
-    let mut narrowing = Narrowing {
-        gates: &circuit.gates,
-        bounds: &mut circuit.bounds,
-        changed_in: vec![0; circuit.gates.len()],
-        round: 1,
-    };
-    narrowing.run(&circuit.roots).is_some()
+    let facts: Vec<_> = circuit.roots.iter().map(|&root| (root, 1)).collect();
+    narrow(&circuit.gates, &mut circuit.bounds, &facts)
+}
+
+/// Gives these gates these values, and narrows the others. Returns false if that leaves no solution.
+pub(crate) fn narrow(gates: &[Gate], bounds: &mut [Bounds], facts: &[(usize, u128)]) -> bool {
+    Narrowing { gates, bounds, changed_in: vec![0; gates.len()], round: 1 }.run(facts).is_some()
 }
 
 struct Narrowing<'a> {
@@ -27,9 +27,9 @@ struct Narrowing<'a> {
 }
 
 impl Narrowing<'_> {
-    fn run(&mut self, roots: &[usize]) -> Option<()> {
-        for &root in roots {
-            self.fix(root, 1)?;
+    fn run(&mut self, facts: &[(usize, u128)]) -> Option<()> {
+        for &(gate, value) in facts {
+            self.fix(gate, value)?;
         }
         while self.round <= ROUNDS {
             for index in (0..self.gates.len()).rev() {
@@ -43,6 +43,9 @@ impl Narrowing<'_> {
                     let result = Bounds::of(gate.op, gate.width, gate.from, gate.operands.map(|at| &self.bounds[at]));
                     self.narrow(index, result)?;
                 }
+            }
+            if !self.changed_in.iter().any(|&round| round >= self.round - usize::from(self.round > 2)) {
+                break;
             }
         }
         Some(())
@@ -115,6 +118,17 @@ impl Narrowing<'_> {
             (Op::Sub, _) => {
                 self.narrow(a, Bounds::of(Op::Add, width, width, [&result, &right, &right]))?;
                 self.narrow(b, Bounds::of(Op::Sub, width, width, [&left, &result, &result]))
+            }
+            (Op::SDiv, _) if right.signed.0 > 0 => {
+                let (least, most, large) = (result.signed.0.min(0), result.signed.1.max(0), right.signed.1);
+                let low = if result.signed.0 > 0 { result.signed.0.saturating_mul(right.signed.0) } else { least.saturating_sub(1).saturating_mul(large) };
+                let high = if result.signed.1 < 0 { result.signed.1.saturating_mul(right.signed.0) } else { most.saturating_add(1).saturating_mul(large) };
+                self.limit_signed(a, (low, high))
+            }
+            (Op::LShr, _) if right.only_value().is_some_and(|count| count < width.into()) => {
+                let (count, (low, high)) = (right.unsigned.0, result.unsigned);
+                let high = high.min(mask(width) >> count) << count | ((1 << count) - 1);
+                self.limit_unsigned(a, (low.min(mask(width) >> count) << count, high))
             }
             (Op::Eq, Some(1)) => self.narrow(a, right).and_then(|()| self.narrow(b, left)),
             (Op::Eq, Some(_)) => self.exclude(a, &right).and_then(|()| self.exclude(b, &left)),

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use crate::circuit::Circuit;
 use crate::invert::nearest_within;
 use crate::term::{Op, Term, Terms};
-use crate::{boolector, lemmas, propagate, search};
+use crate::{boolector, cases, lemmas, propagate, search};
 
 /// How many terms of a query [`Extent::Window`] keeps.
 const WINDOW: usize = 256;
@@ -114,6 +114,21 @@ impl Solver {
         }
     }
 
+    /// Like [`Self::check`] on a window, but gives up where that would call Boolector.
+    pub fn glance(&mut self, terms: &Terms, conditions: &[Term]) -> Option<Outcome> {
+        if self.strategy == Strategy::Plain {
+            return None;
+        }
+        self.statistics.queries += 1;
+        let Some(roots) = normalise(terms, conditions) else { return Some(Outcome::Unsat) };
+        self.answers.get(&roots).copied().or_else(|| {
+            self.circuit.load(terms, &roots, WINDOW.max(roots.len()), |_| false);
+            let outcome = self.decide_without_boolector()?;
+            self.answers.insert(roots, outcome);
+            Some(self.keep_solution(terms, outcome))
+        })
+    }
+
     /// A solution of all `conditions`, or why there is none.
     pub fn solve(&mut self, terms: &mut Terms, conditions: &[Term]) -> Result<Model, Outcome> {
         match self.check(terms, conditions, Extent::Whole) {
@@ -147,9 +162,16 @@ impl Solver {
     fn decide(&mut self, terms: &mut Terms, roots: &[Term], window: usize) -> Outcome {
         self.circuit.load(terms, roots, window.max(roots.len()), |_| false);
         let outcome = match self.strategy {
-            Strategy::Fast => self.decide_quickly(terms, roots),
+            Strategy::Fast => self
+                .decide_without_boolector()
+                .or_else(|| self.decide_without_products(terms, roots))
+                .unwrap_or_else(|| self.ask_boolector(None)),
             Strategy::Plain => self.ask_boolector(None),
         };
+        self.keep_solution(terms, outcome)
+    }
+
+    fn keep_solution(&mut self, terms: &Terms, outcome: Outcome) -> Outcome {
         if outcome == Outcome::Sat {
             self.last_values.resize(terms.count(), None);
             for (index, gate) in self.circuit.inputs() {
@@ -159,32 +181,31 @@ impl Solver {
         outcome
     }
 
-    fn decide_quickly(&mut self, terms: &mut Terms, roots: &[Term]) -> Outcome {
-        recall(&self.last_values, &mut self.circuit);
-        if self.circuit.is_satisfied() {
-            return Outcome::Sat;
+    fn decide_without_boolector(&mut self) -> Option<Outcome> {
+        let circuit = &mut self.circuit;
+        recall(&self.last_values, circuit);
+        if circuit.is_satisfied() {
+            return Some(Outcome::Sat);
         }
-        if !propagate::may_be_satisfiable(&mut self.circuit) {
-            return Outcome::Unsat;
+        if !propagate::may_be_satisfiable(circuit) {
+            return Some(Outcome::Unsat);
         }
-        if search::find_solution(&mut self.circuit, &mut self.random, QUICK_MOVES + roots.len().min(200)) {
-            return Outcome::Sat;
+        if search::find_solution(circuit, &mut self.random, QUICK_MOVES + circuit.roots.len().min(200)) {
+            return Some(Outcome::Sat);
         }
         if self.steps_left == 0 {
-            return Outcome::Unknown(Shortfall::Total);
+            return None;
         }
-        for restart in 0..RESTARTS {
-            for index in 0..self.circuit.gates.len() {
-                if self.circuit.gates[index].op == Op::Variable {
-                    self.circuit.values[index] =
-                        self.random.u128(..1 << (2 * restart)) & crate::mask(self.circuit.gates[index].width);
-                }
-            }
-            if search::find_solution(&mut self.circuit, &mut self.random, PATIENT_MOVES) {
-                return Outcome::Sat;
-            }
+        self.steps_left = self.steps_left.saturating_sub((circuit.gates.len() / TERMS_PER_STEP) as u64);
+        if cases::refute(circuit) {
+            return Some(Outcome::Unsat);
         }
-        self.decide_without_products(terms, roots).unwrap_or_else(|| self.ask_boolector(None))
+        (0..RESTARTS).find_map(|restart| {
+            for (gate, value) in circuit.gates.iter().zip(&mut circuit.values).filter(|(gate, _)| gate.op == Op::Variable) {
+                *value = self.random.u128(..1 << (2 * restart)) & crate::mask(gate.width);
+            }
+            search::find_solution(circuit, &mut self.random, PATIENT_MOVES).then_some(Outcome::Sat)
+        })
     }
 
     /// Asks Boolector with lemmas in place of multipliers and dividers.

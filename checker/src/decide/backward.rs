@@ -48,7 +48,7 @@ impl Decider<'_> {
         let (Op::Slt | Op::Ult, &[left, right]) = (terms.op(less), terms.operands(less)) else { return None };
         let (sum_is_left, sum) = [(true, left, right), (false, right, left)]
             .into_iter()
-            .find_map(|(is_left, sum, base)| Some((is_left, self.sum_over(sum, base, assumptions)?)))?;
+            .find_map(|(is_left, sum, base)| Some((is_left, self.sum_over(check, sum, base, assumptions)?)))?;
         let is_wrap_test = sum_is_left != sum.subtracts;
         if !is_wrap_test && !scope.is_wide {
             return None;
@@ -61,22 +61,23 @@ impl Decider<'_> {
             terms.binary(Op::Slt, zero, sum.amount)
         };
         let differs = terms.ne(less, proposal);
-        let Proof::Needs(causes) = self.refute(&[differs], context, assumptions) else { return None };
-        let fires_in_c_star = self.ask_assuming(&[differs, less], context, &[]) == Outcome::Sat;
-        let witness = if fires_in_c_star { vec![differs, less] } else { vec![differs] };
+        // Without overflow the sum is exact, so the two always agree in C. What is left to ask is whether they do in C*.
+        let witnesses = [vec![differs, less], vec![differs]];
+        let witness = witnesses.into_iter().find(|goal| self.ask_assuming(goal, context, &[]) == Outcome::Sat)?;
         let rewrite = Rewrite { addends: sum.addends, tests_negative: is_wrap_test };
-        Some(Decision::new(check, is_less, Method::Algebra(rewrite), causes, witness))
+        Some(Decision::new(check, is_less, Method::Algebra(rewrite), sum.causes, witness))
     }
 
     /// How `sum` is computed from `base` by operations that may not overflow.
-    fn sum_over(&mut self, mut sum: Term, base: Term, assumptions: &[Assumption]) -> Option<Sum> {
+    fn sum_over(&mut self, check: &Check, mut sum: Term, base: Term, assumptions: &[Assumption]) -> Option<Sum> {
         let function = self.unit.function;
         let mut total: Option<Sum> = None;
         for _ in 0..LONGEST_SUM {
-            let results = assumptions.iter().filter(|assumption| assumption.bearing == Bearing::Result);
-            let hazard = *results
-                .map(|assumption| &self.encoding.hazards[assumption.hazard])
-                .find(|hazard| hazard.result == Some(sum))?;
+            let (cause, hazard) = assumptions.iter().find_map(|&assumption| {
+                let hazard = self.encoding.hazards[assumption.hazard];
+                let computes_sum = assumption.bearing == Bearing::Result && hazard.result == Some(sum);
+                (computes_sum && self.unit.flow.dominates(hazard.site.block, check.site.block)).then_some((assumption, hazard))
+            })?;
             let (op, operands) = (function.op(hazard.instruction), function.operands(hazard.instruction));
             let side = match op {
                 ir::Op::Arithmetic { operator: Operator::Add, .. } => usize::from(hazard.operands[1] != base),
@@ -94,19 +95,22 @@ impl Decider<'_> {
                     }
                     _ => None,
                 });
+            let is_pointer = matches!(op, ir::Op::Offset { .. });
+            let goes_back = self.encoding.terms.bounds(hazard.operands[side]).signed.1 < 0;
             let addend = negated.or(operands.get(side).copied())?;
             let step = Sum {
                 amount: hazard.operands[side],
-                addends: vec![addend],
+                addends: vec![addend], causes: vec![cause],
                 is_difference,
-                subtracts: is_difference != negated.is_some(),
+                subtracts: is_difference != (negated.is_some() || goes_back),
             };
             total = Some(match total {
                 None => step,
-                Some(later) if later.subtracts || step.subtracts => return None,
+                // Offsets within one object add up without overflow, but integers need not.
+                Some(later) if later.subtracts || step.subtracts || !is_pointer => return None,
                 Some(later) => Sum {
                     amount: self.encoding.terms.binary(Op::Add, step.amount, later.amount),
-                    addends: [step.addends, later.addends].concat(),
+                    addends: [step.addends, later.addends].concat(), causes: [step.causes, later.causes].concat(),
                     ..later
                 },
             });
@@ -122,6 +126,7 @@ impl Decider<'_> {
 struct Sum {
     amount: Term,
     addends: Vec<Value>,
+    causes: Vec<Assumption>,
     /// Whether the IR subtracts `amount`.
     is_difference: bool,
     /// Whether the source subtracts the addends.

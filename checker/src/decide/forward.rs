@@ -24,6 +24,7 @@ type Region = SmallVec<[BlockId; MOST_BLOCKS]>;
 
 impl Decider<'_> {
     pub(super) fn decide_forward(&mut self, check: &Check, focus: &Focus, scope: Scope) -> Option<Decision> {
+        let _span = tracing::trace_span!("forward").entered();
         let mut tested = AtomList::new();
         self.index.add_atoms(&self.encoding.terms, check.condition, &mut tested);
         for &fires in check.outcomes() {

@@ -6,7 +6,7 @@ use solver_shim::{Op, Outcome, Term};
 use super::proof::Proof;
 use super::slice::{Assumption, Focus, Scope};
 use super::{Decider, Decision, Method};
-use crate::encode::{Check, Hazard, Site};
+use crate::encode::{Check, Hazard, Recurrence, Site};
 use crate::prepare::LoopId;
 
 /// A loop with more back edges than this is not followed.
@@ -27,48 +27,59 @@ struct Invariant {
     holds: Term,
 }
 
+/// Something that must be impossible at a site.
+struct Obligation {
+    site: Site,
+    goal: Vec<Term>,
+    context: Vec<Term>,
+    assumptions: Vec<Assumption>,
+}
+
 impl Decider<'_> {
-    pub(super) fn decide_by_induction(&mut self, check: &Check, focus: &Focus, scope: Scope) -> Induction {
+    /// Unless `seeks_plain`, only invariants that may need an assumption are looked for.
+    pub(super) fn decide_by_induction(&mut self, check: &Check, focus: &Focus, scope: Scope, seeks_plain: bool) -> Induction {
         if !focus.atoms.iter().any(|atom| self.encoding.recurrences.contains_key(atom)) {
             return Induction::Nothing;
         }
+        let _span = tracing::trace_span!("induction").entered();
         for &fires in check.outcomes() {
-            let goal = self.encoding.terms.literal(check.condition, fires);
+            let [goal, opposite] = [fires, !fires].map(|value| self.encoding.terms.literal(check.condition, value));
             for invariant in self.guess_invariants(check, focus, goal) {
-                if !self.holds_on_entry(&invariant) {
+                let Some(obligations) = self.obligations(check, focus, goal, &invariant, scope) else { continue };
+                if !seeks_plain && obligations.iter().all(|obligation| obligation.assumptions.is_empty()) {
                     continue;
                 }
-                let header = self.unit.flow.loops[invariant.id].header;
-                let in_loop = |hazard: &Hazard| hazard.site.block >= header && (scope.admits)(hazard);
-                let scope = Scope { admits: &in_loop, ..scope };
-                let assumptions = self.assumptions(check.site, focus, scope);
-                let context = self.context(check.site, &[goal], &assumptions);
-                let mut causes = match self.refute(&[goal, invariant.holds], &context, &assumptions) {
-                    Proof::Possible | Proof::Unknown => continue,
-                    Proof::Plain => Vec::new(),
-                    Proof::Needs(causes) => causes,
-                };
-                let mut decision =
-                    Decision::new(check, fires, Method::Induction, Vec::new(), vec![goal, invariant.holds]);
-                if !self.is_kept(&invariant, scope, &mut causes, &mut decision) {
+                let mut decision = Decision::new(check, fires, Method::Induction, Vec::new(), Vec::new());
+                let holds = obligations.iter().all(|Obligation { site, goal, context, assumptions }| {
+                    match self.refute(goal, context, assumptions) {
+                        Proof::Possible | Proof::Unknown => return false,
+                        Proof::Plain => {}
+                        Proof::Needs(causes) => {
+                            decision.causes.extend(causes);
+                            decision.witness = (*site, goal.clone());
+                        }
+                    }
+                    true
+                });
+                if !holds {
                     continue;
                 }
-                if causes.is_empty() {
+                if decision.causes.is_empty() {
                     return Induction::Plain;
                 }
-                let opposite = self.encoding.terms.not(goal);
-                if self.ask_assuming(&[opposite, invariant.holds], &context, &assumptions) != Outcome::Sat {
+                let context = self.context(check.site, &[goal], &[]);
+                if self.ask_assuming(&[opposite, invariant.holds], &context, &[]) != Outcome::Sat {
                     return Induction::Nothing;
                 }
-                causes.sort_by_key(|cause| cause.hazard);
-                causes.dedup_by_key(|cause| cause.hazard);
-                return Induction::Decided(Decision { causes, ..decision });
+                decision.causes.sort_by_key(|cause| cause.hazard);
+                decision.causes.dedup_by_key(|cause| cause.hazard);
+                return Induction::Decided(decision);
             }
         }
         Induction::Nothing
     }
 
-    /// That the outcome never happens, and, for a test of one counter, that the counter keeps its sign.
+    /// That the outcome never happens, and, for a test of one counter against zero, that the counter keeps its sign.
     fn guess_invariants(&mut self, check: &Check, focus: &Focus, goal: Term) -> SmallVec<[Invariant; 3]> {
         let (terms, recurrences) = (&mut self.encoding.terms, &self.encoding.recurrences);
         let mut guesses = SmallVec::new();
@@ -81,12 +92,8 @@ impl Decider<'_> {
             return guesses;
         }
         guesses.push(Invariant { id, variables: variables.clone(), holds: terms.not(goal) });
-        let is_small = |side| {
-            terms
-                .as_constant(side)
-                .is_some_and(|value| solver_shim::to_signed(terms.width(side), value).unsigned_abs() <= 1)
-        };
-        if focus.atoms.len() == 1 && check.operands.into_iter().any(is_small) && check.id.case.is_none() {
+        let is_zero = |side| terms.as_constant(side) == Some(0);
+        if focus.atoms.len() == 1 && check.operands.into_iter().any(is_zero) && check.id.case.is_none() {
             let zero = terms.constant(terms.width(newest), 0);
             let (positive, negative) = (terms.binary(Op::Slt, zero, newest), terms.is_negative(newest));
             let signs = [positive, terms.not(negative), negative];
@@ -95,62 +102,46 @@ impl Decider<'_> {
         guesses
     }
 
-    fn holds_on_entry(&mut self, invariant: &Invariant) -> bool {
-        let initial = |variable: &Term| (*variable, self.encoding.recurrences[variable].initial);
-        let pairs: SmallVec<[_; 2]> = invariant.variables.iter().map(initial).collect();
-        let holds = self.encoding.terms.substitute(invariant.holds, &pairs);
-        if let Some(value) = self.encoding.terms.as_constant(holds) {
-            return value == 1;
-        }
-        let fails = self.encoding.terms.not(holds);
-        let context = self.context(Site::start_of(self.unit.flow.loops[invariant.id].header), &[fails], &[]);
-        // Without a condition on the way in, nothing is known about a value that is not constant.
-        !context.is_empty() && self.ask_assuming(&[fails], &context, &[]) == Outcome::Unsat
-    }
+    /// What must be impossible for `invariant` to rule out `goal`: that it fails on entry, that it allows the
+    /// goal, and that an iteration breaks it. `None` if one of those is easily seen to be possible, as
+    /// one nearly always is. Looking for that first spares the proofs of the others.
+    fn obligations(&mut self, check: &Check, focus: &Focus, goal: Term, invariant: &Invariant, scope: Scope) -> Option<Vec<Obligation>> {
+        let flow = self.unit.flow;
+        let header = flow.loops[invariant.id].header;
+        let in_loop = |hazard: &Hazard| hazard.site.block >= header && (scope.admits)(hazard);
+        let scope = Scope { admits: &in_loop, ..scope };
 
-    /// Whether every back edge keeps the invariant. Adds the causes that this needs, and makes an
-    /// iteration that breaks it in C* the decision's witness.
-    fn is_kept(
-        &mut self,
-        invariant: &Invariant,
-        scope: Scope,
-        causes: &mut Vec<Assumption>,
-        decision: &mut Decision,
-    ) -> bool {
-        let header = self.unit.flow.loops[invariant.id].header;
-        let latches: SmallVec<[_; 2]> = self.unit.flow.latches(header).collect();
-        if latches.len() > MOST_LATCHES {
-            return false;
+        let (fails, _) = self.fails_with(invariant, |recurrence| Some(recurrence.initial))?;
+        let mut obligations = vec![self.obligation(Site::start_of(header), vec![fails], Vec::new())?];
+        if self.encoding.terms.not(goal) != invariant.holds {
+            let assumptions = self.assumptions(check.site, focus, scope);
+            obligations.push(self.obligation(check.site, vec![goal, invariant.holds], assumptions)?);
         }
-        for latch in latches {
-            let next = |variable: &Term| {
-                Some((*variable, self.encoding.recurrences[variable].next.iter().find(|next| next.0 == latch)?.1))
-            };
-            let Some(pairs) = invariant.variables.iter().map(next).collect::<Option<SmallVec<[_; 2]>>>() else {
-                return false;
-            };
-            let taken = self.encoding.blocks[latch]
-                .exits
-                .iter()
-                .find(|exit| exit.0 == header)
-                .expect("a latch leads to its header")
-                .1;
-            let kept = self.encoding.terms.substitute(invariant.holds, &pairs);
-            let (site, goal) = (Site::end_of(latch), [invariant.holds, taken, self.encoding.terms.not(kept)]);
-            let values: SmallVec<[Term; 2]> = pairs.iter().map(|pair| pair.1).collect();
+        for (count, latch) in flow.latches(header).enumerate() {
+            let next = |recurrence: &Recurrence| recurrence.next.iter().find(|next| next.0 == latch).map(|next| next.1);
+            let (fails, values) = self.fails_with(invariant, next).filter(|_| count < MOST_LATCHES)?;
+            let taken = self.encoding.blocks[latch].exits.iter().find(|exit| exit.0 == header)?.1;
             let mut focus = self.focus(&values, false);
             focus.atoms = invariant.variables.iter().copied().collect();
-            let assumptions = self.assumptions(site, &focus, scope);
-            let context = self.context(site, &goal, &assumptions);
-            match self.refute(&goal, &context, &assumptions) {
-                Proof::Possible | Proof::Unknown => return false,
-                Proof::Plain => {}
-                Proof::Needs(needed) => {
-                    causes.extend(needed);
-                    decision.witness = (site, goal.to_vec());
-                }
-            }
+            let assumptions = self.assumptions(Site::end_of(latch), &focus, scope);
+            obligations.push(self.obligation(Site::end_of(latch), vec![invariant.holds, taken, fails], assumptions)?);
         }
-        true
+        Some(obligations)
+    }
+
+    fn obligation(&mut self, site: Site, goal: Vec<Term>, assumptions: Vec<Assumption>) -> Option<Obligation> {
+        let context = self.context(site, &goal, &assumptions);
+        match self.glance(&goal, &context, &assumptions) {
+            Some(Outcome::Sat) => None,
+            _ => Some(Obligation { site, goal, context, assumptions }),
+        }
+    }
+
+    /// The condition that the invariant fails when its variables have other values, and those values.
+    fn fails_with(&mut self, invariant: &Invariant, value: impl Fn(&Recurrence) -> Option<Term>) -> Option<(Term, Vec<Term>)> {
+        let pair = |variable: &Term| Some((*variable, value(&self.encoding.recurrences[variable])?));
+        let pairs: SmallVec<[_; 2]> = invariant.variables.iter().map(pair).collect::<Option<_>>()?;
+        let holds = self.encoding.terms.substitute(invariant.holds, &pairs);
+        Some((self.encoding.terms.not(holds), pairs.iter().map(|pair| pair.1).collect()))
     }
 }

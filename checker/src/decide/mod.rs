@@ -120,7 +120,8 @@ pub(crate) fn decide<'a>(unit: &'a Unit<'a>) -> Conclusions<'a> {
     let mut candidates = Vec::new();
     for index in 0..decider.encoding.checks.len() {
         let check = decider.encoding.checks[index];
-        let found = decider.reportable(&check);
+        let line = unit.function.own_position(check.id.instruction).map(|position| position.line);
+        let found = tracing::trace_span!("check", line).in_scope(|| decider.reportable(&check));
         decider.note_shortfall(check.id.instruction, true);
         candidates.extend(found);
     }
@@ -150,7 +151,7 @@ impl Decider<'_> {
         }
         let focus = self.focus_on(check);
         let backward = self.decide_backward(check, &focus, scope);
-        match self.decide_by_induction(check, &focus, scope) {
+        match self.decide_by_induction(check, &focus, scope, backward.is_some()) {
             Induction::Plain => None,
             Induction::Decided(decision) => backward.or(Some(decision)),
             Induction::Nothing => backward.or_else(|| self.decide_forward(check, &focus, scope)),

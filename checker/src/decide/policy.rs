@@ -5,9 +5,10 @@ use solver_shim::Term;
 use super::slice::{Bearing, Scope};
 use super::{Decider, Decision, Method};
 use crate::encode::{Check, Hazard};
-use crate::ir::{BlockId, Op};
+use super::index::AtomList;
+use crate::ir::{BlockId, Op, Relation};
 use crate::library::Role;
-use crate::rules::Reach;
+use crate::rules;
 use crate::source::{Author, Origin};
 use stack_kinds::Kind;
 
@@ -31,15 +32,14 @@ impl Decider<'_> {
 
     fn worth_reading(&mut self, check: &Check, is_enabled: &dyn Fn(&Hazard) -> bool) -> Option<(Decision, Origin)> {
         let mut decision = self.decide(check, Scope { is_wide: false, admits: is_enabled })?;
-        let (origin, function) = (self.origin(check), self.unit.function);
+        let (origin, unit) = (self.origin(check), self.unit);
         match &origin.author {
             Author::Programmer => {}
             Author::Compiler => return None,
             // A macro that is wrong by itself.
             Author::Macro(expansion) => {
                 let is_inside = |hazard: &Hazard| {
-                    is_enabled(hazard)
-                        && function.own_position(hazard.instruction).is_some_and(|at| expansion.contains(&at))
+                    is_enabled(hazard) && unit.is_in_macro_body(hazard, expansion)
                 };
                 decision = self.decide(check, Scope { is_wide: false, admits: &is_inside })?;
             }
@@ -48,27 +48,58 @@ impl Decider<'_> {
         let is_about = match decision.method {
             // An assertion may restate what earlier code relied on, but not a result that it takes for granted.
             _ if origin.is_assertion => closest == Bearing::Result && decision.method != Method::Forward,
-            Method::Forward => self.leads_straight_in(&decision, &origin, closest),
+            Method::Forward => self.leads_straight_in(&decision, &origin),
             Method::Backward | Method::Algebra(_) | Method::Induction => closest >= Bearing::Operands,
         };
-        (is_about && !self.is_declared_impossible(&decision)).then_some((decision, origin))
+        let is_reported = is_about && !self.is_declared_impossible(&decision) && !self.doubts_trailing_array(&decision);
+        is_reported.then_some((decision, origin))
+    }
+
+    /// Programs allocate more than a struct's last array declares. Its length is taken at its word only
+    /// by a check that has it as a bound.
+    fn doubts_trailing_array(&self, decision: &Decision) -> bool {
+        let terms = &self.encoding.terms;
+        let is_bound = match self.unit.function.op(decision.check.id.instruction) {
+            Op::Compare(comparison) => !matches!(comparison.relation, Relation::Equal | Relation::Unequal),
+            _ => false,
+        };
+        let limit = decision.check.operands.iter().find_map(|&side| terms.as_constant(side)).filter(|_| is_bound);
+        decision.causes().map(|id| &self.encoding.hazards[id]).any(|hazard| {
+            let last_index = terms.as_constant(hazard.operands[1]);
+            std::ptr::eq(hazard.rule, &rules::TRAILING_INDEX_ACCESS)
+                && limit.zip(last_index).is_none_or(|(limit, last)| limit != last && limit != last + 1)
+        })
     }
 
     /// Callers often guarantee that a search succeeds or that a switch has a case for their value. So a
     /// doomed outcome counts only if the programmer has planned for it.
-    fn leads_straight_in(&mut self, decision: &Decision, origin: &Origin, closest: Bearing) -> bool {
+    fn leads_straight_in(&mut self, decision: &Decision, origin: &Origin) -> bool {
         let (flow, check) = (self.unit.flow, &decision.check);
         let hazards = || decision.causes.iter().map(|cause| &self.encoding.hazards[cause.hazard]);
-        if hazards().any(|hazard| hazard.rule.kind == Kind::InfiniteLoop) {
-            return true;
+        if let Some(latch) = hazards().find(|hazard| hazard.rule.kind == Kind::InfiniteLoop) {
+            return !self.unit.loop_body_has_empty_macro(latch.instruction);
         }
         let own_loop = flow.nodes[check.site.block].innermost_loop;
         let leaves_loop = own_loop.is_some_and(|id| hazards().any(|hazard| !flow.is_in_loop(hazard.site.block, id)));
-        let tests_operand =
-            closest >= Bearing::Operands && hazards().all(|hazard| hazard.rule.reach == Reach::BothWays);
+        let tests_operand = self.tests_the_very_operands(decision);
         let has_statement = self.doomed_arm(decision).is_some_and(|arm| self.has_own_statement(arm, check.site.block));
-        (tests_operand && !leaves_loop)
-            || (has_statement && origin.author == Author::Programmer && (!leaves_loop || origin.is_in_if))
+        // The arms of `?:` and the code after a loop are not statements of an outcome.
+        let chooses_statement = if origin.has_text { origin.is_in_if || check.id.case.is_some() } else { !leaves_loop };
+        (tests_operand && !leaves_loop) || (has_statement && chooses_statement && origin.author == Author::Programmer)
+    }
+
+    /// Whether the check tests the operands of every cause, and nothing else goes into them.
+    fn tests_the_very_operands(&mut self, decision: &Decision) -> bool {
+        let (terms, tested) = (&self.encoding.terms, &mut AtomList::new());
+        decision.check.operands.iter().for_each(|&side| self.index.add_atoms(terms, side, tested));
+        decision.causes.iter().all(|cause| {
+            let hazard = &self.encoding.hazards[cause.hazard];
+            let is_tested = |&operand: &Term| {
+                let atoms = self.index.atoms.of(terms, operand);
+                !atoms.is_empty() && atoms.iter().all(|atom| tested.contains(atom))
+            };
+            cause.bearing >= Bearing::Operands && hazard.operands.iter().any(is_tested)
+        })
     }
 
     fn doomed_arm(&mut self, decision: &Decision) -> Option<BlockId> {

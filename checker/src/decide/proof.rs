@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use smallvec::SmallVec;
 use solver_shim::{Extent, Outcome, Term};
 
 use super::Decider;
@@ -36,24 +37,30 @@ impl Decider<'_> {
 
     /// Whether `goal` can hold together with `context` and the assumptions.
     pub(super) fn refute(&mut self, goal: &[Term], context: &[Term], assumptions: &[Assumption]) -> Proof {
-        // Nearly every check is live, and then this one query is enough.
-        match self.ask_assuming(goal, context, assumptions) {
-            Outcome::Sat => return Proof::Possible,
-            Outcome::Unknown(_) => return Proof::Unknown,
-            Outcome::Unsat if assumptions.is_empty() => return Proof::Plain,
-            Outcome::Unsat => {}
+        // Nearly every check is live, and then this one look is enough.
+        if self.glance(goal, context, assumptions) == Some(Outcome::Sat) {
+            return Proof::Possible;
         }
+        // Most of the others are dead anyway, which is the smaller query.
         match self.ask_assuming(goal, context, &[]) {
-            Outcome::Sat => Proof::Needs(self.minimise(goal, context, assumptions)),
             Outcome::Unsat => Proof::Plain,
             Outcome::Unknown(_) => Proof::Unknown,
+            Outcome::Sat if assumptions.is_empty() => Proof::Possible,
+            Outcome::Sat => match self.ask_assuming(goal, context, assumptions) {
+                Outcome::Sat => Proof::Possible,
+                Outcome::Unsat => Proof::Needs(self.minimise(goal, context, assumptions)),
+                Outcome::Unknown(_) => Proof::Unknown,
+            },
         }
     }
 
     pub(super) fn ask_assuming(&mut self, goal: &[Term], context: &[Term], assumptions: &[Assumption]) -> Outcome {
-        let holds = assumptions.iter().map(|assumption| assumption.holds);
-        let conditions: smallvec::SmallVec<[Term; 48]> = goal.iter().chain(context).copied().chain(holds).collect();
-        self.ask(&conditions, Extent::Window)
+        self.ask(&query(goal, context, assumptions), Extent::Window)
+    }
+
+    /// The answer, if it is to be had without Boolector.
+    pub(super) fn glance(&mut self, goal: &[Term], context: &[Term], assumptions: &[Assumption]) -> Option<Outcome> {
+        self.solver.glance(&self.encoding.terms, &query(goal, context, assumptions))
     }
 
     /// Drops every assumption that the proof can do without, starting with those that explain least.
@@ -76,4 +83,8 @@ impl Decider<'_> {
         kept.sort_by_key(|assumption| assumption.hazard);
         kept
     }
+}
+
+fn query(goal: &[Term], context: &[Term], assumptions: &[Assumption]) -> SmallVec<[Term; 48]> {
+    goal.iter().chain(context).copied().chain(assumptions.iter().map(|assumption| assumption.holds)).collect()
 }

@@ -87,6 +87,8 @@ impl Encoder<'_> {
             Role::Assumes => {
                 let assumed = self.term(argument(0)?)?;
                 self.give(assumed);
+                // Like `__builtin_unreachable()`, this ends the paths that the programmer has ruled out.
+                self.out.barriers.push(self.site);
                 None
             }
             Role::StartsScope => self.change_scope(*arguments.last()?, true),

@@ -17,6 +17,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use solver_shim::{Term, Terms};
 
+pub(crate) use self::loops::Recurrence;
 use crate::ir::{BlockId, ENTRY, Instruction, Op, Value};
 use crate::program::GlobalId;
 use crate::rules::{self, Reach, Rule};
@@ -35,7 +36,7 @@ pub(crate) struct Encoding {
     /// Sites that control may not get past.
     pub barriers: Vec<Site>,
     /// The loop variables, by the unknown that stands for each.
-    pub recurrences: FxHashMap<Term, loops::Recurrence>,
+    pub recurrences: FxHashMap<Term, Recurrence>,
     /// The first operation on a type that terms cannot hold.
     pub unmodelled: Option<Value>,
 }

@@ -217,8 +217,9 @@ impl Encoder<'_> {
     fn require_index(&mut self, rule: &'static Rule, index: Value, largest: u64) -> Option<()> {
         let term = self.term(index)?;
         let terms = &mut self.out.terms;
-        let outside = terms.exceeds(term, u128::from(largest).min(mask(terms.width(term)) >> 1));
-        self.hazard(rule, index, outside, &[term]).map(drop)
+        let largest = terms.constant(terms.width(term), u128::from(largest).min(mask(terms.width(term)) >> 1));
+        let outside = terms.binary(Operator::Ult, largest, term);
+        self.hazard(rule, index, outside, &[term, largest]).map(drop)
     }
 
     fn null_is_invalid(&self, pointer: Value) -> bool {

@@ -50,10 +50,17 @@ pub(super) fn describe(
     let (terms, function) = (&encoding.terms, unit.function);
     let (mut unknowns, mut bounds, mut visited) = (Vec::new(), Vec::new(), 0);
     let roots: Vec<Term> = goal.iter().copied().chain(causes.iter().map(|cause| cause.undefined)).collect();
+    let is_merged = |(value, _): (Value, String)| matches!(function.op(function.definition(value)), Op::Phi(_));
+    let is_variable = |term| holders.name(unit, names, term).is_some_and(is_merged);
     terms.walk(&roots, |term| {
         visited += 1;
         match (terms.op(term), terms.operands(term)) {
             (TermOp::Variable, _) => unknowns.push(term),
+            // A variable that was set on several paths says more than all that went into it.
+            (TermOp::Ite, _) if is_variable(term) => {
+                unknowns.push(term);
+                return &[];
+            }
             (TermOp::Ult, &[limit, _]) => bounds.extend(terms.as_constant(limit).map(|limit| limit.wrapping_add(1))),
             _ => {}
         }

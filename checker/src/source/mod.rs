@@ -7,6 +7,7 @@ mod names;
 mod nolint;
 mod origin;
 mod paths;
+mod questions;
 mod text;
 
 use std::cell::RefCell;

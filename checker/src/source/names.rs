@@ -5,7 +5,7 @@ use std::rc::Rc;
 use index_vec::{IndexVec, index_vec};
 
 use super::text::SourceText;
-use crate::ir::{Conversion, Local, OWN_FRAME, Op, Operator, Position, Step, Value};
+use crate::ir::{Conversion, Local, OWN_FRAME, Op, Operator, Step, Value};
 use crate::unit::Unit;
 
 pub(crate) struct Names<'a> {
@@ -186,46 +186,3 @@ impl<'a> Names<'a> {
     }
 }
 
-impl Unit<'_> {
-    pub(crate) fn text(&self, position: Position) -> Option<Rc<SourceText>> {
-        self.sources.get(self.symbols, position.file)
-    }
-
-    pub(super) fn token_at(&self, position: Position) -> Option<(Rc<SourceText>, usize)> {
-        let text = self.text(position)?;
-        text.token_at(position).map(|token| (text, token))
-    }
-
-    pub(crate) fn byte_at(&self, position: Position) -> Option<u8> {
-        self.text(position)?.rest_of_line(position)?.first().copied()
-    }
-
-    /// Whether the text at `position` calls `memcpy` or one of its kin.
-    pub(crate) fn names_memory_function(&self, position: Position) -> bool {
-        let Some(text) = self.text(position) else { return false };
-        let rest = text.rest_of_line(position).unwrap_or_default();
-        let length = rest.iter().take_while(|&&byte| super::lexer::is_word_byte(byte) || byte == b':').count();
-        let (name, rest) = rest.split_at(length);
-        let name = name.to_ascii_lowercase();
-        ["memcpy", "mempcpy", "memmove", "memset"].iter().any(|known| name.ends_with(known.as_bytes()))
-            && rest.trim_ascii_start().first().is_none_or(|&next| next == b'(')
-    }
-
-    /// Whether an `unreachable` here was not asked for. Clang leaves it the position of the statement
-    /// before; one that was asked for is at the builtin or at a macro.
-    pub(crate) fn is_implicit_end(&self, position: Position) -> bool {
-        self.token_at(position).is_some_and(|(text, token)| {
-            let is_statement = text.spelling(token + 1) == b";" && text.spelling(token.wrapping_sub(1)) != b"return";
-            !text.is_name(token) || !(text.invocation_at(token).is_some() || is_statement || text.defines_macro(token))
-        })
-    }
-
-    /// The brace that closes the function that is declared at `declaration` and holds `inside`.
-    pub(crate) fn closing_brace(&self, declaration: Position, inside: Position) -> Option<Position> {
-        let (text, token) = self.token_at(inside).filter(|_| declaration.file == inside.file)?;
-        let mut opens =
-            (text.first_token_from_line(declaration.line)?..token).filter(|&open| text.spelling(open) == b"{");
-        let close = opens.find_map(|open| text.closer(open, usize::MAX).filter(|&close| close >= token))?;
-        Some(text.position_of(close, inside))
-    }
-}

@@ -12,6 +12,7 @@ use super::lexer::Class;
 use super::text::SourceText;
 use crate::encode::Check;
 use crate::ir::{BlockId, Instruction, Op, Position, Relation, Returns, Value};
+use crate::library::Role;
 use crate::program::GlobalId;
 use crate::unit::Unit;
 
@@ -63,7 +64,7 @@ impl Origin {
             Some((position, None)) => classifier.guess(&mut origin, position),
             // In a function with positions, only the compiler's own code lacks one.
             None if unit.definition().position.is_some() => origin.author = Author::Compiler,
-            None => {}
+            None => origin.is_in_if = unit.flow.nodes[check.site.block].innermost_loop.is_none(),
         }
         if let (Some(case), Author::Programmer) = (check.id.case, &origin.author) {
             origin.position = first_statement(unit, case).or(origin.position);
@@ -258,7 +259,7 @@ impl Classifier<'_> {
             next += 1;
         }
         let stops = |&value: &Value| match function.op(value) {
-            Op::Call(call) => call.returns == Returns::Never,
+            Op::Call(call) => call.returns == Returns::Never || self.unit.role(value) == Some(Role::Assumes),
             op => op == Op::Unreachable,
         };
         let instructions = blocks.into_iter().flat_map(|block| function.blocks[block].instructions.iter().copied());
