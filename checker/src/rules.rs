@@ -94,7 +94,7 @@ rules! {
         "once {} has indexed the array", "{} indexes an array here", "{} is always outside the array here";
     TRAILING_INDEX_ACCESS: BufferOverflow, LaterChecks, Operands, "x < 0 || x >= ARRAY_SIZE(a)", "the index",
         "once {} has indexed the array", "{} indexes an array here";
-    OBJECT_BOUNDS: BufferOverflow, BothWays, Operands, "the access leaves its object", "the object",
+    OBJECT_BOUNDS: BufferOverflow, BothWays, Either, "the access leaves its object", "the object",
         "because the access may be assumed to stay within {}", "this access is assumed to stay within {}",
         "this access always goes outside {}";
     ABS_OVERFLOW: AbsOverflow, BothWays, Either, "x == MIN", "the argument",

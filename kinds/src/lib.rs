@@ -2,6 +2,9 @@
 
 #![forbid(unsafe_code)]
 
+#[cfg(test)]
+mod manual;
+
 /// What users are told about a kind.
 pub struct Description {
     pub name: &'static str,

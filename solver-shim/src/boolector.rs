@@ -26,10 +26,17 @@ pub(crate) fn solve(circuit: &mut Circuit, steps: &mut u64) -> Option<bool> {
     instance.set_option(sys::BTOR_OPT_REWRITE_LEVEL, 1);
     let mut nodes = Vec::with_capacity(circuit.gates.len());
     for (gate, bounds) in circuit.gates.iter().zip(&circuit.bounds) {
-        nodes.push(match circuit.bounds[gate.operands[1]].only_value().filter(|_| circuit.gates[gate.operands[1]].op == Op::Constant) {
-            Some(divisor) if gate.op == Op::SDiv && is_shift(gate.width, divisor) => instance.divide_by_shift(nodes[gate.operands[0]], gate.width, divisor),
-            _ => instance.translate(gate, bounds, &nodes),
-        });
+        nodes.push(
+            match circuit.bounds[gate.operands[1]]
+                .only_value()
+                .filter(|_| circuit.gates[gate.operands[1]].op == Op::Constant)
+            {
+                Some(divisor) if gate.op == Op::SDiv && is_shift(gate.width, divisor) => {
+                    instance.divide_by_shift(nodes[gate.operands[0]], gate.width, divisor)
+                }
+                _ => instance.translate(gate, bounds, &nodes),
+            },
+        );
     }
     circuit.roots.iter().for_each(|&root| instance.assert(nodes[root]));
     let satisfiable = instance.check(steps)?;
@@ -102,7 +109,8 @@ impl Instance {
 
     /// Rounds towards zero, and then shifts.
     fn divide_by_shift(&self, dividend: Node, width: u32, divisor: u128) -> Node {
-        let [zero, rounding, count] = [0, divisor - 1, divisor.trailing_zeros().into()].map(|value| self.constant(width, value));
+        let [zero, rounding, count] =
+            [0, divisor - 1, divisor.trailing_zeros().into()].map(|value| self.constant(width, value));
         // SAFETY: all are this instance's nodes, of one width.
         unsafe {
             let bias = sys::boolector_cond(self.0, sys::boolector_slt(self.0, dividend, zero), rounding, zero);

@@ -29,9 +29,14 @@ fn open_condition(gates: &[Gate], bounds: &[Bounds]) -> Option<usize> {
     let is_open = |index: usize| bounds[index].only_value().is_none();
     let choice = gates.iter().rev().find(|gate| gate.op == Op::Ite && is_open(gate.operands[0]));
     let is_unexplained = |&(index, gate): &(usize, &Gate)| {
-        matches!(gate.op, Op::And | Op::Or) && gate.width == 1 && !is_open(index) && gate.operands[..2].iter().all(|&operand| is_open(operand))
+        matches!(gate.op, Op::And | Op::Or)
+            && gate.width == 1
+            && !is_open(index)
+            && gate.operands[..2].iter().all(|&operand| is_open(operand))
     };
-    choice.or_else(|| gates.iter().enumerate().rev().find(is_unexplained).map(|(_, gate)| gate)).map(|gate| gate.operands[0])
+    choice
+        .or_else(|| gates.iter().enumerate().rev().find(is_unexplained).map(|(_, gate)| gate))
+        .map(|gate| gate.operands[0])
 }
 
 const LESS: u8 = 1;

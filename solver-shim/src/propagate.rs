@@ -121,8 +121,16 @@ impl Narrowing<'_> {
             }
             (Op::SDiv, _) if right.signed.0 > 0 => {
                 let (least, most, large) = (result.signed.0.min(0), result.signed.1.max(0), right.signed.1);
-                let low = if result.signed.0 > 0 { result.signed.0.saturating_mul(right.signed.0) } else { least.saturating_sub(1).saturating_mul(large) };
-                let high = if result.signed.1 < 0 { result.signed.1.saturating_mul(right.signed.0) } else { most.saturating_add(1).saturating_mul(large) };
+                let low = if result.signed.0 > 0 {
+                    result.signed.0.saturating_mul(right.signed.0)
+                } else {
+                    least.saturating_sub(1).saturating_mul(large)
+                };
+                let high = if result.signed.1 < 0 {
+                    result.signed.1.saturating_mul(right.signed.0)
+                } else {
+                    most.saturating_add(1).saturating_mul(large)
+                };
                 self.limit_signed(a, (low, high))
             }
             (Op::LShr, _) if right.only_value().is_some_and(|count| count < width.into()) => {

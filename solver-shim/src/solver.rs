@@ -201,7 +201,9 @@ impl Solver {
             return Some(Outcome::Unsat);
         }
         (0..RESTARTS).find_map(|restart| {
-            for (gate, value) in circuit.gates.iter().zip(&mut circuit.values).filter(|(gate, _)| gate.op == Op::Variable) {
+            for (gate, value) in
+                circuit.gates.iter().zip(&mut circuit.values).filter(|(gate, _)| gate.op == Op::Variable)
+            {
                 *value = self.random.u128(..1 << (2 * restart)) & crate::mask(gate.width);
             }
             search::find_solution(circuit, &mut self.random, PATIENT_MOVES).then_some(Outcome::Sat)

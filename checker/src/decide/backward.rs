@@ -76,7 +76,8 @@ impl Decider<'_> {
             let (cause, hazard) = assumptions.iter().find_map(|&assumption| {
                 let hazard = self.encoding.hazards[assumption.hazard];
                 let computes_sum = assumption.bearing == Bearing::Result && hazard.result == Some(sum);
-                (computes_sum && self.unit.flow.dominates(hazard.site.block, check.site.block)).then_some((assumption, hazard))
+                (computes_sum && self.unit.flow.dominates(hazard.site.block, check.site.block))
+                    .then_some((assumption, hazard))
             })?;
             let (op, operands) = (function.op(hazard.instruction), function.operands(hazard.instruction));
             let side = match op {
@@ -100,7 +101,8 @@ impl Decider<'_> {
             let addend = negated.or(operands.get(side).copied())?;
             let step = Sum {
                 amount: hazard.operands[side],
-                addends: vec![addend], causes: vec![cause],
+                addends: vec![addend],
+                causes: vec![cause],
                 is_difference,
                 subtracts: is_difference != (negated.is_some() || goes_back),
             };
@@ -110,7 +112,8 @@ impl Decider<'_> {
                 Some(later) if later.subtracts || step.subtracts || !is_pointer => return None,
                 Some(later) => Sum {
                     amount: self.encoding.terms.binary(Op::Add, step.amount, later.amount),
-                    addends: [step.addends, later.addends].concat(), causes: [step.causes, later.causes].concat(),
+                    addends: [step.addends, later.addends].concat(),
+                    causes: [step.causes, later.causes].concat(),
                     ..later
                 },
             });

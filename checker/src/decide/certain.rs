@@ -31,8 +31,8 @@ impl Decider<'_> {
         if hazard.undefined == Term::TRUE {
             return true;
         }
-        // Freeing null twice is harmless, and often only an earlier access rules null out.
-        let assumptions = if hazard.rule.kind == Kind::InvalidFree {
+        // Releasing null releases nothing, and often only an access rules null out.
+        let assumptions = if hazard.release.is_some() {
             let focus = self.focus(&hazard.operands[..1], false);
             self.assumptions(
                 hazard.site,
@@ -42,7 +42,10 @@ impl Decider<'_> {
         } else {
             Vec::new()
         };
-        if assumptions.is_empty() && !self.path_may_force(hazard) {
+        // An index can be past a length that is not known, whatever the path says.
+        let has_unknown_length =
+            hazard.rule.kind == Kind::BufferOverflow && self.encoding.terms.as_constant(hazard.operands[1]).is_none();
+        if assumptions.is_empty() && !has_unknown_length && !self.path_may_force(hazard) {
             return false;
         }
         let defined = self.encoding.terms.not(hazard.undefined);
@@ -78,7 +81,7 @@ impl Decider<'_> {
             let other = &self.encoding.hazards[earlier];
             let is_certain = self.certain.contains(&earlier);
             // Forming an address is part of the access that uses it.
-            let counts = other.rule.certain.is_some() && flow.dominates(other.site.block, site.block);
+            let counts = other.rule.certain.is_some() && flow.may_lead_to(other.site.block, site.block);
             if is_certain || counts {
                 conditions.extend(self.avoided_before(earlier, site));
             }

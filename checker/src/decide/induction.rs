@@ -37,7 +37,13 @@ struct Obligation {
 
 impl Decider<'_> {
     /// Unless `seeks_plain`, only invariants that may need an assumption are looked for.
-    pub(super) fn decide_by_induction(&mut self, check: &Check, focus: &Focus, scope: Scope, seeks_plain: bool) -> Induction {
+    pub(super) fn decide_by_induction(
+        &mut self,
+        check: &Check,
+        focus: &Focus,
+        scope: Scope,
+        seeks_plain: bool,
+    ) -> Induction {
         if !focus.atoms.iter().any(|atom| self.encoding.recurrences.contains_key(atom)) {
             return Induction::Nothing;
         }
@@ -105,7 +111,14 @@ impl Decider<'_> {
     /// What must be impossible for `invariant` to rule out `goal`: that it fails on entry, that it allows the
     /// goal, and that an iteration breaks it. `None` if one of those is easily seen to be possible, as
     /// one nearly always is. Looking for that first spares the proofs of the others.
-    fn obligations(&mut self, check: &Check, focus: &Focus, goal: Term, invariant: &Invariant, scope: Scope) -> Option<Vec<Obligation>> {
+    fn obligations(
+        &mut self,
+        check: &Check,
+        focus: &Focus,
+        goal: Term,
+        invariant: &Invariant,
+        scope: Scope,
+    ) -> Option<Vec<Obligation>> {
         let flow = self.unit.flow;
         let header = flow.loops[invariant.id].header;
         let in_loop = |hazard: &Hazard| hazard.site.block >= header && (scope.admits)(hazard);
@@ -138,7 +151,11 @@ impl Decider<'_> {
     }
 
     /// The condition that the invariant fails when its variables have other values, and those values.
-    fn fails_with(&mut self, invariant: &Invariant, value: impl Fn(&Recurrence) -> Option<Term>) -> Option<(Term, Vec<Term>)> {
+    fn fails_with(
+        &mut self,
+        invariant: &Invariant,
+        value: impl Fn(&Recurrence) -> Option<Term>,
+    ) -> Option<(Term, Vec<Term>)> {
         let pair = |variable: &Term| Some((*variable, value(&self.encoding.recurrences[variable])?));
         let pairs: SmallVec<[_; 2]> = invariant.variables.iter().map(pair).collect::<Option<_>>()?;
         let holds = self.encoding.terms.substitute(invariant.holds, &pairs);

@@ -2,10 +2,10 @@
 
 use solver_shim::Term;
 
+use super::index::AtomList;
 use super::slice::{Bearing, Scope};
 use super::{Decider, Decision, Method};
 use crate::encode::{Check, Hazard};
-use super::index::AtomList;
 use crate::ir::{BlockId, Op, Relation};
 use crate::library::Role;
 use crate::rules;
@@ -38,9 +38,7 @@ impl Decider<'_> {
             Author::Compiler => return None,
             // A macro that is wrong by itself.
             Author::Macro(expansion) => {
-                let is_inside = |hazard: &Hazard| {
-                    is_enabled(hazard) && unit.is_in_macro_body(hazard, expansion)
-                };
+                let is_inside = |hazard: &Hazard| is_enabled(hazard) && unit.is_in_macro_body(hazard, expansion);
                 decision = self.decide(check, Scope { is_wide: false, admits: &is_inside })?;
             }
         }

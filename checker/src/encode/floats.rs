@@ -3,7 +3,7 @@
 use solver_shim::{Term, Terms, mask};
 
 use super::Encoder;
-use crate::ir::{Operator, Value};
+use crate::ir::{Conversion, Op, Operator, Value};
 use crate::rules;
 
 impl Encoder<'_> {
@@ -21,7 +21,13 @@ impl Encoder<'_> {
         };
         let ordered = terms.literal(ordered, (relations & 7).count_ones() < 2);
         let condition = terms.ite(unordered, if relations & 8 == 0 { Term::FALSE } else { Term::TRUE }, ordered);
-        Some(self.check(None, condition, [x, y]))
+        // The check is about what the programmer compares, before it is promoted.
+        let function = self.unit.function;
+        let promoted = |side: Value| {
+            (function.op(side) == Op::Convert(Conversion::WidenFloat)).then(|| function.operands(side)[0])
+        };
+        let [left, right] = [0, 1].map(|side| promoted(operands[side]).and_then(|narrow| self.term(narrow)));
+        Some(self.check(None, condition, [left.unwrap_or(x), right.unwrap_or(y)]))
     }
 
     /// `isnan`, `isinf` and `isfinite`, from a mask of LLVM's ten classes.

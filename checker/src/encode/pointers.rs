@@ -299,7 +299,9 @@ impl Encoder<'_> {
             (terms.binary(Operator::Ult, size, length), terms.binary(Operator::Ult, room, offset));
         let outside = terms.or(too_long, too_late);
         let (outside, end) = (terms.and(touches, outside), terms.binary(Operator::Add, offset, length));
-        self.hazard(&rules::OBJECT_BOUNDS, base, outside, &[end, size]).map(drop)
+        self.hazard(&rules::OBJECT_BOUNDS, base, outside, &[end, size])?.result =
+            Some(pointer).filter(|&pointer| pointer != root);
+        Some(())
     }
 
     /// Two variables do not overlap, and pointers into them have no order.

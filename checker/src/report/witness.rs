@@ -86,8 +86,7 @@ pub(super) fn describe(
         let extremes = [sign_bit(width) - 1, sign_bit(width), mask(width)];
         let plain = match ty {
             Type::Float(_) => Vec::new(),
-            Type::Pointer { .. } if index >= tested => vec![0x1000, 0],
-            Type::Pointer { .. } => vec![0, 0x1000, 0x1001, mask(width)],
+            Type::Pointer { .. } => vec![0x1000, 0, 0x1001, mask(width)],
             _ if index >= tested => vec![0, 1, 2, 16, 256, 4096, mask(width)],
             // A value that a loop has doubled is a power of two.
             _ if encoding.recurrences.contains_key(&unknown) => {

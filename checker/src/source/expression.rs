@@ -185,7 +185,13 @@ impl SourceText {
 
     /// The operand at `token`, if the text around it makes it a condition.
     pub(super) fn truth_test_at(&self, token: usize) -> Option<WrittenTest> {
+        if self.precedence(token).is_some_and(|precedence| precedence < BITWISE_OR && precedence != ASSIGNMENT) {
+            return None;
+        }
         let mut span = self.expression_at(token);
+        if self.before(span.start) == b"=" && self.spelling(span.end) == b")" {
+            span = self.expression_at(span.start - 1);
+        }
         while self.before(span.start) == b"(" && self.spelling(span.end) == b")" && self.is_grouping(span.start - 1) {
             span = self.extend_left(span.start - 1, POSTFIX)..span.end + 1;
         }

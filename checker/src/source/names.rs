@@ -185,4 +185,3 @@ impl<'a> Names<'a> {
         (text.is_name(token) && text.spelling(span.end - 1) == b")").then(|| text.quote(span))
     }
 }
-

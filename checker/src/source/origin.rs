@@ -60,7 +60,10 @@ impl Origin {
         let classifier = Classifier { unit, names, check, instruction };
         match instruction.position.map(|position| (position, unit.token_at(position))) {
             _ if instruction.is_generated => origin.author = Author::Compiler,
-            Some((position, Some((text, token)))) => classifier.read_text(&mut origin, &text, token, position),
+            Some((position, Some((text, token)))) => {
+                classifier.read_text(&mut origin, &text, token, position);
+                classifier.retry_at_operand(&mut origin, text.is_name(token));
+            }
             Some((position, None)) => classifier.guess(&mut origin, position),
             // In a function with positions, only the compiler's own code lacks one.
             None if unit.definition().position.is_some() => origin.author = Author::Compiler,
@@ -120,12 +123,28 @@ impl Classifier<'_> {
         }
     }
 
+    /// In `while (p)` and `a && p`, clang puts the test of `p` at the keyword or the operator.
+    fn retry_at_operand(&self, origin: &mut Origin, is_at_name: bool) {
+        let function = self.unit.function;
+        let is_unexplained = origin.author == Author::Compiler || (origin.author != Author::Programmer && !is_at_name);
+        let position = function.values[function.operands(self.check.id.instruction)[0]].position;
+        if let Some((position, (text, token))) = position.and_then(|at| Some((at, self.unit.token_at(at)?)))
+            && is_unexplained
+            && self.has_form(Form::Truth { negated: false })
+        {
+            let mut at_operand = Classifier { ..*self };
+            at_operand.instruction.position = Some(position);
+            origin.author = Author::Programmer;
+            at_operand.read_text(origin, &text, token, position);
+        }
+    }
+
     /// The use of a macro that starts at `token`. A name is a macro's if no call or variable explains the check.
     fn macro_at(&self, text: &SourceText, token: usize) -> Option<Range<usize>> {
         if !text.is_name(token) {
             return None;
         }
-        let is_plain_test = self.has_form(Form::Truth { negated: false }) && self.checks_at_this_position() == 1;
+        let is_plain_test = self.has_form(Form::Truth { negated: false }) && self.checks_at_this_position() <= 1;
         match text.invocation_at(token) {
             Some(_) if is_plain_test && !text.defines_macro(token) && self.tests_call_of(text.spelling(token)) => None,
             None if !text.defines_macro(token) && (is_plain_test || self.looks_generated()) => None,

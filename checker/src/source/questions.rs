@@ -62,7 +62,9 @@ impl Unit<'_> {
             return function.own_position(hazard.instruction) == Some(*expansion.start());
         };
         let arguments = text.invocation_at(name).map_or(0..0, |span| span.start + 1..span.end);
-        let count = |operators: &[&str]| arguments.clone().filter(|&token| operators.iter().any(|op| op.as_bytes() == text.spelling(token))).count();
+        let count = |operators: &[&str]| {
+            arguments.clone().filter(|&token| operators.iter().any(|op| op.as_bytes() == text.spelling(token))).count()
+        };
         let is_spelled = match function.op(hazard.instruction) {
             _ if self.is_inlined(hazard.instruction) => count(&["("]) > 1,
             Op::Arithmetic { operator, .. } => {
