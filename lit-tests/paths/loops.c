@@ -1,0 +1,45 @@
+// RUN: %expect %s
+int table[8];
+int more(void);
+void use(int);
+#define WAIT(condition) (void)(condition)
+static void relax(void) {}
+
+void one_past(void) { for (int i = 0; i <= 8; i++) table[i] = 0; } // unstable: buffer-overflow
+void counts_up(void) { for (int i = 1; i > 0; i++) use(i); } // unstable: signed-overflow
+int counter(void) { int n = 0; while (more()) if (++n < 0) return -1; return n; } // unstable: signed-overflow
+int doubled(int n) { int c = 1; while (c < n) { c *= 2; if (c <= 0) return -1; } return c; } // unstable: signed-overflow
+int from_guard(int n) { if (n <= 0) return 0; while (n > 0 && more()) n += n; return n; } // unstable: signed-overflow
+void spins(int *busy) { while (*busy) ; } // unstable: infinite-loop
+void spins_on_nothing(int *busy) { while (*busy) relax(); } // unstable: infinite-loop
+
+void in_bounds(void) { for (int i = 0; i < 8; i++) table[i] = 0; }
+void counts_down(void) { for (int i = 7; i >= 0; i--) table[i] = 0; }
+void wraps_legally(void) { for (unsigned i = 1; i > 0; i *= 2) use(i); }
+void polls(volatile int *busy) { while (*busy) ; }
+void parks(int fault) { if (fault) for (;;) ; }
+
+// Induction proves this without any assumption.
+void bounded(void) { for (int i = 0; i < 8; i++) { table[i] = 0; if (i < 0) use(i); } }
+
+// Redundant, but no test for overflow.
+int size(int **list) { int n = 0; while (list[n]) n++; n += 2; return n > 1; }
+
+// The loop is idle only in a configuration where the macro does nothing.
+void waits(int *busy) { while (*busy) { WAIT(busy); } } // pedantic: infinite-loop
+
+// The second entry makes the cycle irreducible; the first dereference says nothing about later rounds.
+int tangled(int *p, int *q, int skip)
+{
+    int v = *p;
+    if (skip)
+        goto second;
+first:
+    if (!p)
+        return v;
+second:
+    p = q;
+    if (more())
+        goto first;
+    return v + 1 < v; // unstable: signed-overflow
+}
