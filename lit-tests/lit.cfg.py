@@ -39,6 +39,7 @@ config.substitutions += [
     ("%clang", clang),
     ("%opt", f"opt -load-pass-plugin={plugin}"),
     ("%plugin", plugin),
+    ("%random", parameters.get("random", "12")),
 ]
 
 path = config.environment["PATH"]
@@ -47,5 +48,7 @@ config.available_features.update(tool for tool in [*wanted, "llvm-stress"] if sh
 resources = subprocess.check_output([clang, "-print-resource-dir"], text=True).strip()
 if glob.glob(f"{resources}/lib/*/libclang_rt.asan*"):
     config.available_features.add("sanitizers")
+if os.environ.get("STACK_TEST_PACKAGES"):
+    config.available_features.add("packages")
 if len(glob.glob(f"{stage}/../llvm-*/lib/libstack.so")) > 1:
     config.available_features.add("other-versions")

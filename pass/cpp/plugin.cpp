@@ -44,7 +44,8 @@ struct PluginInfo {
 
   uint32_t api_version;
   const char *name = "stack";
-  const char *version = STACK_VERSION;
+  // stack-scan and the CMake package look for this text to learn which clang they need.
+  const char *version = STACK_VERSION " libstack for LLVM " LLVM_VERSION_STRING;
   void (*register_callbacks)(PassBuilder &) = [](PassBuilder &) {};
   void *volatile before_code_generation;
 };

@@ -1,0 +1,143 @@
+//! Runs clang with the plugin on one file.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::process::{self, Stdio};
+use std::sync::Mutex;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use serde::{Deserialize, Serialize};
+use wait_timeout::ChildExt;
+
+use crate::command::Command;
+use crate::files;
+use crate::records::{self, Record};
+use crate::toolchain::Toolchain;
+
+/// Dropping one of these would analyse another program than the build compiles.
+const ESSENTIAL: [&str; 7] = ["-std=", "-D", "-U", "-I", "-x", "--target=", "-fshort-"];
+
+#[derive(Serialize, Deserialize)]
+pub struct Analysis {
+    pub records: Vec<Record>,
+    /// The source, and every header that it read.
+    pub inputs: Vec<PathBuf>,
+    /// The flags that clang does not know.
+    pub ignored: Vec<String>,
+}
+
+pub struct Compiler<'a> {
+    pub toolchain: &'a Toolchain,
+    pub options: String,
+    pub timeout: Duration,
+    /// Flags that clang has rejected as unknown, so that only the first file with one needs two tries.
+    pub unknown_flags: Mutex<BTreeSet<String>>,
+}
+
+impl Compiler<'_> {
+    pub fn analyse(&self, command: &Command) -> Result<Analysis> {
+        let scratch = tempfile::tempdir().context("cannot make a temporary directory")?;
+        let unknown = || self.unknown_flags.lock().expect("no holder panics");
+        let mut ignored: Vec<String> = command.flags.iter().filter(|&flag| unknown().contains(flag)).cloned().collect();
+        while let Some(errors) = self.run(command, &ignored, scratch.path())? {
+            let is_new =
+                |flag: &&String| !ignored.contains(flag) && !ESSENTIAL.iter().any(|prefix| flag.starts_with(prefix));
+            let rejected: Vec<String> =
+                command.flags.iter().filter(is_new).filter(|flag| rejects(&errors, flag)).cloned().collect();
+            if rejected.is_empty() {
+                bail!(
+                    "{}",
+                    errors
+                        .lines()
+                        .find(|line| line.contains("error: "))
+                        .or(errors.lines().next())
+                        .unwrap_or("clang failed")
+                );
+            }
+            unknown().extend(
+                rejected.iter().filter(|flag| errors.contains(&format!("unknown argument: '{flag}'"))).cloned(),
+            );
+            ignored.extend(rejected);
+        }
+        let records = records::parse(&files::read_text(&scratch.path().join("records"))?)?;
+        // A preprocessed source has no dependencies to list.
+        let dependencies = files::read_text(&scratch.path().join("inputs")).unwrap_or_default();
+        let inputs = prerequisites(&dependencies).into_iter().map(PathBuf::from).chain([command.file.clone()]);
+        Ok(Analysis { records, inputs: inputs.map(|input| command.directory.join(input)).collect(), ignored })
+    }
+
+    /// Clang's errors, if it failed.
+    fn run(&self, command: &Command, ignored: &[String], scratch: &Path) -> Result<Option<String>> {
+        let options = [command.options.join(","), self.options.clone(), "discard-module".into()].join(",");
+        let flags = command.flags.iter().filter_map(|flag| match flag.as_str() {
+            _ if !ignored.contains(flag) => Some(flag.as_str()),
+            // Before clang 20, only this defines pointer overflow.
+            "-fwrapv-pointer" => Some("-fno-strict-overflow"),
+            _ => None,
+        });
+        let mut child = process::Command::new(&self.toolchain.clang)
+            .args(flags)
+            .args([
+                "-Wno-everything",
+                "-fno-caret-diagnostics",
+                "-fno-crash-diagnostics",
+                "-c",
+                "-emit-llvm",
+                "-o",
+                "/dev/null",
+            ])
+            .args(["-fsave-optimization-record", "-foptimization-record-passes=^stack$", "-gcolumn-info"])
+            .arg(format!("-foptimization-record-file={}", scratch.join("records").display()))
+            .arg(format!("-fpass-plugin={}", self.toolchain.plugin.display()))
+            .args(["-MD", "-MT", "inputs", "-MF"])
+            .args([&scratch.join("inputs"), Path::new("--"), &command.file])
+            .current_dir(&command.directory)
+            .env("STACK_OPTIONS", options)
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(File::create(scratch.join("errors"))?)
+            .spawn()
+            .with_context(|| format!("cannot run clang in {}", command.directory.display()))?;
+        let Some(status) = child.wait_timeout(self.timeout)? else {
+            child.kill()?;
+            child.wait()?;
+            bail!("it took longer than the limit of {} s; see --timeout", self.timeout.as_secs());
+        };
+        let errors = files::read_text(&scratch.join("errors"))?;
+        // The plugin lets a compile succeed when it is in the wrong clang. Here that must not pass for clean.
+        let has_failed = !status.success() || errors.contains("nothing is checked");
+        Ok(has_failed.then(|| if errors.is_empty() { format!("clang ended with {status}") } else { errors }))
+    }
+}
+
+/// Whether an error about the command line names this flag.
+fn rejects(errors: &str, flag: &str) -> bool {
+    let is_about_flags = |line: &&str| {
+        ["error: unknown", "error: unsupported", "error: invalid", "error: the clang compiler does not"]
+            .iter()
+            .any(|start| line.contains(start))
+    };
+    let names = |line: &str| {
+        let line = line.split("; did you mean").next().unwrap_or(line);
+        line.contains(&format!("'{flag}'"))
+            || flag.split_once('=').is_some_and(|(name, value)| {
+                let has_name =
+                    line.contains(&format!("'{name}='")) || (line.contains("target CPU") && name.starts_with("-m"));
+                has_name
+                    && (line.contains("unsupported option")
+                        || value.split(',').any(|part| line.contains(&format!("'{part}'"))))
+            })
+    };
+    flag.starts_with('-') && errors.lines().filter(is_about_flags).any(names)
+}
+
+/// The files in a make rule, as clang escapes them.
+fn prerequisites(rule: &str) -> Vec<String> {
+    let list = rule.strip_prefix("inputs:").unwrap_or_default().replace("\\\n", " ").replace("\\ ", "\0");
+    list.split([' ', '\n'])
+        .filter(|name| !name.is_empty())
+        .map(|name| name.replace('\0', " ").replace("\\#", "#").replace("$$", "$"))
+        .collect()
+}

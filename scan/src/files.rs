@@ -1,0 +1,102 @@
+//! Reading, naming and safely writing files.
+
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Deserializer;
+
+/// UTF-8 or UTF-16 with a byte-order mark, and otherwise UTF-8 or, failing that, Latin-1.
+pub fn decode(bytes: &[u8]) -> String {
+    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(&rest.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect::<Vec<_>>())
+    };
+    match bytes {
+        [0xef, 0xbb, 0xbf, rest @ ..] => String::from_utf8_lossy(rest).into_owned(),
+        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
+        _ => str::from_utf8(bytes).map_or_else(|_| bytes.iter().map(|&byte| char::from(byte)).collect(), str::to_owned),
+    }
+}
+
+pub fn read_text(path: &Path) -> Result<String> {
+    Ok(decode(&std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?))
+}
+
+pub fn parse_json<T: DeserializeOwned>(path: &Path, text: &str, what: &str) -> Result<T> {
+    serde_json::from_str(text).map_err(|error| located(&error, path, what))
+}
+
+/// Names the error's place as `file:line:column`.
+fn located(error: &serde_json::Error, path: &Path, what: &str) -> anyhow::Error {
+    let message = error.to_string();
+    let reason = message.rsplit_once(" at line ").map_or(message.as_str(), |parts| parts.0);
+    anyhow!("{}:{}:{}: not a valid {what}: {reason}", path.display(), error.line(), error.column())
+}
+
+/// Reads the documents in one of this program's own files: at least one, each with a format version up to `newest`.
+pub fn read_versioned<T: DeserializeOwned>(path: &Path, what: &str, newest: u32) -> Result<Vec<T>> {
+    #[derive(Deserialize)]
+    struct Header {
+        version: u32,
+    }
+    let (text, name, locate) = (read_text(path)?, path.display(), |error| located(&error, path, what));
+    ensure!(!text.trim().is_empty(), "{name}: not a valid {what}: it is empty");
+    for header in Deserializer::from_str(&text).into_iter() {
+        let Header { version } = header.map_err(locate)?;
+        ensure!(
+            version <= newest,
+            "{name}: this {what} has format version {version}; upgrade stack-scan, which reads up to {newest}"
+        );
+    }
+    Deserializer::from_str(&text).into_iter().map(|document| document.map_err(locate)).collect()
+}
+
+fn directory_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+pub fn check_writable(path: &Path) -> Result<()> {
+    ensure!(!path.is_dir(), "cannot write {}: it is a directory", path.display());
+    ensure!(directory_of(path).is_dir(), "cannot write {}: its directory does not exist", path.display());
+    Ok(())
+}
+
+/// Whenever the program is stopped, the file is either as it was or complete.
+pub fn write_atomically(path: &Path, contents: &[u8]) -> Result<()> {
+    let write = || -> std::io::Result<()> {
+        let existing = path.metadata().ok();
+        // Devices and pipes must not be replaced, and a link must stay one.
+        if existing.as_ref().is_some_and(|file| !file.is_file()) {
+            return std::fs::write(path, contents);
+        }
+        let target = path.canonicalize().unwrap_or(path.to_owned());
+        let permissions = existing.map_or(PermissionsExt::from_mode(0o666), |file| file.permissions());
+        let mut draft = tempfile::Builder::new().permissions(permissions).tempfile_in(directory_of(&target))?;
+        draft.write_all(contents)?;
+        draft.persist(target)?;
+        Ok(())
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// One spelling for each file: links are followed if it exists.
+pub fn resolve(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| {
+        let mut plain = PathBuf::new();
+        for component in std::path::absolute(path).unwrap_or_default().components() {
+            if component != Component::ParentDir || !plain.pop() {
+                plain.push(component);
+            }
+        }
+        plain
+    })
+}
+
+/// `path` from `base` if it lies under it, and otherwise whole.
+pub fn relative(path: &Path, base: &Path) -> String {
+    path.strip_prefix(base).unwrap_or(path).to_string_lossy().into_owned()
+}

@@ -1,0 +1,207 @@
+//! The result of a scan. This is also the JSON format, which `docs/scan.md` describes.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use crate::files;
+
+const VERSION: u32 = 1;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Report {
+    version: u32,
+    /// What the paths are relative to.
+    pub root: PathBuf,
+    pub shard: Option<Shard>,
+    /// Whether files were named or excluded.
+    pub partial: bool,
+    pub summary: Summary,
+    pub findings: Vec<Finding>,
+    /// The findings that a baseline has.
+    pub baselined: Vec<Finding>,
+    pub undecided: Vec<Undecided>,
+    pub failures: Vec<Failure>,
+    pub analysed: Vec<String>,
+    /// The files that are not C or C++.
+    pub skipped: Vec<String>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Summary {
+    pub analysed: usize,
+    pub failed: usize,
+    pub checks: u64,
+    pub undecided: usize,
+    pub findings: usize,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Finding {
+    #[serde(flatten)]
+    pub place: Place,
+    pub verdict: Option<String>,
+    pub category: Category,
+    pub kinds: Vec<String>,
+    pub function: String,
+    pub message: String,
+    pub check: Option<String>,
+    pub becomes: Option<String>,
+    pub input: Option<String>,
+    pub hint: String,
+    pub fingerprint: String,
+    pub causes: Vec<Cause>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Category {
+    Unstable,
+    Undefined,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Cause {
+    #[serde(flatten)]
+    pub place: Place,
+    pub message: String,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Place {
+    pub file: String,
+    pub line: usize,
+    /// In bytes, as clang counts.
+    pub column: usize,
+    pub excerpt: Option<Excerpt>,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Excerpt {
+    pub first_line: usize,
+    /// The column, in characters.
+    pub character: usize,
+    pub lines: Vec<String>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Undecided {
+    pub file: String,
+    pub line: usize,
+    pub column: usize,
+    pub message: String,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Failure {
+    pub file: String,
+    pub reason: String,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Shard {
+    pub index: usize,
+    pub count: usize,
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Shard, Self::Err> {
+        let shard = text
+            .split_once('/')
+            .and_then(|(index, count)| Some(Shard { index: index.parse().ok()?, count: count.parse().ok()? }));
+        shard
+            .filter(|shard| (1..=shard.count).contains(&shard.index))
+            .ok_or("expected K/N with K from 1 to N, such as 2/3")
+    }
+}
+
+impl Place {
+    /// The line of the place itself.
+    pub fn source_line(&self) -> Option<&str> {
+        let excerpt = self.excerpt.as_ref()?;
+        excerpt.lines.get(self.line.checked_sub(excerpt.first_line)?).map(String::as_str)
+    }
+}
+
+impl Report {
+    pub fn new(root: PathBuf, shard: Option<Shard>) -> Report {
+        Report { version: VERSION, root, shard, ..Report::default() }
+    }
+
+    /// Shards must be all those of one run: a missing one would pass for clean code.
+    pub fn merge(paths: &[PathBuf]) -> Result<Report> {
+        let (mut reports, mut origins): (Vec<Report>, Vec<&PathBuf>) = Default::default();
+        for path in paths {
+            reports.extend(files::read_versioned(path, "report", VERSION)?);
+            origins.resize(reports.len(), path);
+        }
+        let mut seen = BTreeSet::new();
+        let count = reports.iter().find_map(|report| report.shard).map_or(0, |shard| shard.count);
+        for (path, shard) in
+            origins.iter().zip(&reports).filter_map(|(path, report)| Some((path.display(), report.shard?)))
+        {
+            ensure!(
+                shard.count == count,
+                "{path} is one of {} shards, and an earlier report is one of {count}",
+                shard.count
+            );
+            ensure!(seen.insert(shard.index), "{path} is shard {}/{count} again", shard.index);
+        }
+        if let Some(missing) = (1..=count).find(|index| !seen.contains(index)) {
+            anyhow::bail!("shard {missing}/{count} is missing");
+        }
+        let mut whole = Report::new(reports[0].root.clone(), None);
+        for report in reports {
+            whole.partial |= report.partial;
+            whole.summary.checks += report.summary.checks;
+            whole.findings.extend(report.findings);
+            whole.baselined.extend(report.baselined);
+            whole.undecided.extend(report.undecided);
+            whole.failures.extend(report.failures);
+            whole.analysed.extend(report.analysed);
+            whole.skipped.extend(report.skipped);
+        }
+        ensure!(!whole.analysed.is_empty() || !whole.failures.is_empty(), "these reports have analysed nothing");
+        whole.normalise();
+        Ok(whole)
+    }
+
+    /// Sorts everything and keeps it once, so that the order in which files were analysed does not show.
+    pub fn normalise(&mut self) {
+        fn sort_once<T: Ord>(items: &mut Vec<T>) {
+            items.sort();
+            items.dedup();
+        }
+        for findings in [&mut self.findings, &mut self.baselined] {
+            // A header's finding may be latent in one file and removed in another. The worse verdict stays.
+            findings.sort_by_cached_key(|finding| {
+                (finding.place.clone(), finding.verdict.as_deref() == Some("latent"), finding.clone())
+            });
+            findings.dedup_by(|a, b| {
+                (&a.place.file, a.place.line, a.place.column) == (&b.place.file, b.place.line, b.place.column)
+            });
+        }
+        sort_once(&mut self.undecided);
+        sort_once(&mut self.failures);
+        sort_once(&mut self.analysed);
+        sort_once(&mut self.skipped);
+        self.failures.dedup_by(|a, b| a.file == b.file);
+        self.analysed.retain(|file| self.failures.binary_search_by(|failure| failure.file.cmp(file)).is_err());
+    }
+
+    pub fn count(&mut self) {
+        let (analysed, failed) = (self.analysed.len(), self.failures.len());
+        self.summary = Summary {
+            analysed,
+            failed,
+            undecided: self.undecided.len(),
+            findings: self.findings.len(),
+            ..self.summary
+        };
+    }
+}
