@@ -1,0 +1,117 @@
+"""Measures what the plugin and other checkers cost, as ratios to plain clang -O2, and compares the findings
+with bench/findings.tsv. Exits with 1 if the findings or an object file differ. Speed never fails it."""
+
+import argparse
+import csv
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from projects import DATABASE, PROJECTS, fetch
+
+FINDING = re.compile(r"^(.+?):(\d+):\d+: remark: (?:unstable code|undefined behavior): .* \[([a-z,-]+)\] \[", re.M)
+RIVALS = ["clang --analyze", "gcc -fanalyzer", "cppcheck"]
+Finding = tuple[str, int, str]
+
+
+@dataclass
+class Cost:
+    seconds: float = 0.0
+    peak_kib: int = 0
+    failures: int = 0
+
+    def add_run(self, command: list[str], directory: str) -> str:
+        """Runs a command, adds its CPU time and peak memory, and returns what it printed."""
+        with tempfile.TemporaryFile("w+", errors="replace") as log:
+            child = subprocess.Popen(command, cwd=directory, stdout=log, stderr=log)
+            _, child.returncode, usage = os.wait4(child.pid, 0)
+            self.seconds += usage.ru_utime + usage.ru_stime
+            self.peak_kib = max(self.peak_kib, usage.ru_maxrss)
+            self.failures += child.returncode != 0
+            log.seek(0)
+            return log.read()
+
+
+def commands(arguments: list[str], file: str, clang: str, plugin: Path) -> dict[str, list[str]]:
+    """Each tool's command for one entry. All but cppcheck write to the file that is appended."""
+    compiler, *words = arguments
+    is_cpp = "++" in compiler
+    flags = [word for before, word in zip(["", *words], words, strict=False) if "-o" not in (before, word)]
+    flags = [flag for flag in flags if not flag.startswith(("-W", "-fexcess-precision"))] + ["-w"]
+    plain = [clang, f"--driver-mode={'g++' if is_cpp else 'gcc'}", *flags, "-Rpass=^stack$", "-fno-caret-diagnostics"]
+    return {
+        "plain": [*plain, "-o"],
+        "Stack": [*plain, f"-fpass-plugin={plugin}", "-o"],
+        "clang --analyze": [*plain, "--analyze", "-o"],
+        # With -w, GCC would skip the analysis.
+        "gcc -fanalyzer": ["g++" if is_cpp else "gcc", *flags[:-1], "-fanalyzer", "-o"],
+        "cppcheck": ["cppcheck", "--quiet", *(flag for flag in flags if flag.startswith(("-I", "-D"))), file],
+    }
+
+
+def measure(root: Path, tools: list[str], given: argparse.Namespace) -> tuple[dict[str, Cost], set[Finding], int]:
+    """The costs, the findings, and how many objects the plugin changed."""
+    costs, findings, changed = {tool: Cost() for tool in tools}, set(), 0
+    entries = {(entry["directory"], entry["file"]): entry for entry in json.loads((root / DATABASE).read_text())}
+    with tempfile.TemporaryDirectory() as scratch:
+        for index, ((directory, file), entry) in enumerate(entries.items()):
+            all_commands = commands(entry["arguments"], file, given.clang, given.plugin)
+            # Going first costs a little, so the tools take turns.
+            for tool in tools[:: -1 if index % 2 else 1]:
+                output = [] if tool == "cppcheck" else [f"{scratch}/{tool}"]
+                printed = costs[tool].add_run(all_commands[tool] + output, directory)
+                for path, line, kinds in FINDING.findall(printed):
+                    findings.add((os.path.relpath(Path(directory, path), root), int(line), kinds))
+            plain, loaded = Path(scratch, "plain"), Path(scratch, "Stack")
+            changed += not (plain.exists() and loaded.exists() and plain.read_bytes() == loaded.read_bytes())
+    return costs, findings, changed
+
+
+def listed_findings(project: str) -> set[Finding]:
+    with Path(__file__).with_name("findings.tsv").open() as table:
+        rows = csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE)
+        return {(row["file"], int(row["line"]), row["kinds"]) for row in rows if row["project"] == project}
+
+
+def count_undecided(root: Path, given: argparse.Namespace) -> str:
+    scan = [given.plugin.parent.parent / "bin/stack-scan", "--clang", given.clang, "--no-cache", "--format", "json"]
+    summary = json.loads(subprocess.run([*scan, "-p", root], capture_output=True).stdout)["summary"]
+    return f"{summary['undecided']} of {summary['checks']} checks undecided"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="./x bench", description=__doc__)
+    parser.add_argument("projects", nargs="*", metavar="PROJECT", help=f"of {', '.join(PROJECTS)} (default: all)")
+    parser.add_argument("--rivals", default="zlib,lua", help="where to run the slow checkers too (default: zlib,lua)")
+    parser.add_argument("--clang", required=True, help=argparse.SUPPRESS)
+    parser.add_argument("--plugin", required=True, type=Path, help=argparse.SUPPRESS)
+    parser.add_argument("--work", required=True, type=Path, help="where the projects are kept (default: target/bench)")
+    given = parser.parse_args()
+    if unknown := set(given.projects) - set(PROJECTS):
+        parser.error(f"unknown project {min(unknown)}; there are {', '.join(PROJECTS)}")
+
+    differs = False
+    for name in given.projects or PROJECTS:
+        root = fetch(name, given.work.resolve())
+        tools = ["plain", "Stack", *(RIVALS if name in given.rivals.split(",") else [])]
+        costs, findings, changed = measure(root, tools, given)
+        plain, listed = costs.pop("plain"), listed_findings(name)
+        print(f"{name}: plain clang -O2 takes {plain.seconds:.1f} s and {plain.peak_kib // 1024} MiB")
+        for tool, cost in costs.items():
+            failed = f"  ({cost.failures} files failed)" if cost.failures else ""
+            ratios = f"CPU {cost.seconds / plain.seconds:5.2f}x  memory {cost.peak_kib / plain.peak_kib:5.2f}x"
+            print(f"  {tool:16} {ratios}{failed}")
+        print(f"  {len(findings)} findings, {count_undecided(root, given)}, {changed} objects changed", flush=True)
+        for file, line, kinds in sorted(findings ^ listed):
+            print(f"  {'new' if (file, line, kinds) in findings else 'lost'}: {file}:{line} [{kinds}]")
+        differs |= findings != listed or changed > 0
+    return int(differs)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,113 @@
+# shellcheck shell=bash disable=SC2034
+# For ./x: chooses an LLVM, and installs or names what is missing.
+# Sets llvm, llvm_config and clang, and for tests lit.
+
+has() { command -v "$1" >/dev/null; }
+major() { "$@" 2>/dev/null | sed -nE '1s/^([0-9]+).*/\1/p' || true; }
+apt_offers() { [[ $(LC_ALL=C apt-cache policy "$1" 2>/dev/null) =~ Candidate:\ [0-9] ]]; }
+
+as_root() {
+  if ((EUID == 0)); then
+    "$@"
+  elif has sudo; then
+    sudo "$@"
+  else
+    fail "run this as root, and then try again: $*"
+  fi
+}
+
+update_apt() {
+  [[ ${apt_is_updated:-} ]] || as_root apt-get update -qq
+  apt_is_updated=1
+}
+
+choose_llvm() {
+  local version
+  version=$(major clang -dumpversion)
+  if ((${version:-0} >= 16 && version <= 22)); then
+    llvm=$version && return
+  fi
+  for llvm in 22 21 20 19 18 17 16; do
+    has "clang-$llvm" && return
+  done
+  has apt-get || fail "install clang and LLVM's development files, in a version from 16 to 22"
+  update_apt
+  for llvm in 19 18 20 21 22 17 16; do
+    apt_offers "clang-$llvm" && return
+  done
+  fail "this system's packages have no clang from 16 to 22; see https://apt.llvm.org"
+}
+
+# Prints the path of the first of these commands whose version is the chosen one.
+find_tool() {
+  local flag=$1 tool
+  for tool in "${@:2}"; do
+    [[ $(major "$tool" "$flag") == "$llvm" ]] && command -v "$tool" && return
+  done
+  true
+}
+
+find_tools() {
+  llvm_config=$(find_tool --version "llvm-config-$llvm" llvm-config)
+  llvm_bin=$("${llvm_config:-false}" --bindir || echo /nonexistent)
+  clang=$(find_tool -dumpversion "clang-$llvm" "$llvm_bin/clang" clang)
+  local candidate
+  lit=
+  for candidate in "$llvm_bin/../build/utils/lit/lit.py" "$llvm_bin/lit" /usr/lib/llvm-{22,21,20,19,18,17,16}/build/utils/lit/lit.py; do
+    [[ -f $candidate ]] && lit=$candidate && return
+  done
+  [[ $(head -c 200 "$(command -v lit)" 2>/dev/null) == '#!'*python* ]] && lit=$(command -v lit)
+  true
+}
+
+# Adds a package to `missing` unless the command that follows succeeds.
+need() { "${@:2}" || missing+=("$1"); }
+has_sanitizers() { [[ $clang && $(find "$("$clang" -print-resource-dir)/lib/" -name 'libclang_rt.asan*' 2>/dev/null) ]]; }
+has_filecheck() { [[ $lit ]] && [[ -x $llvm_bin/FileCheck || -x $llvm_bin/../libexec/llvm/FileCheck ]]; }
+
+list_missing() {
+  missing=()
+  find_tools
+  need g++ has c++
+  need binutils has objcopy
+  need "clang-$llvm" test -n "$clang"
+  need "llvm-$llvm-dev" test -f "$("${llvm_config:-false}" --includedir || true)/llvm/IR/Module.h"
+  case $1 in
+    test)
+      need python3 has python3
+      need "llvm-$llvm-tools" has_filecheck
+      # The tests that use the rest are skipped where it cannot be had.
+      [[ $llvm_bin == /usr/lib/llvm-* ]] || return 0
+      need "libclang-rt-$llvm-dev" has_sanitizers
+      local tool
+      for tool in git cmake make meson ccache parallel vim csmith; do need $tool has $tool; done
+      need ninja-build has ninja
+      need libcsmith-dev test -d /usr/include/csmith
+      need openssh-server test -x /usr/sbin/sshd
+      need openssh-client has ssh
+      # Ubuntu has Chromium only as a snap.
+      grep -qi ubuntu /etc/os-release || need chromium has chromium
+      ;;
+    bench) for tool in python3 cppcheck bear bison flex make; do need $tool has $tool; done ;;
+    dist) need dpkg has dpkg-deb ;;
+  esac
+}
+
+set_up() {
+  has cargo || fail "install Rust 1.88 or later; see https://rustup.rs"
+  [[ $llvm ]] || choose_llvm
+  list_missing "$1"
+  if ((${#missing[@]})); then
+    if ! has apt-get || [[ ${STACK_NO_INSTALL:-} ]]; then
+      fail "install these packages (Debian's names), and try again: ${missing[*]}"
+    fi
+    echo "x: installing ${missing[*]}" >&2
+    update_apt
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+    list_missing "$1"
+    ((${#missing[@]} == 0)) || fail "still missing: ${missing[*]}"
+  fi
+  if [[ $1 == test ]] && ! { cargo fmt --version && cargo clippy --version; } &>/dev/null; then
+    rustup component add rustfmt clippy || fail "install rustfmt and clippy"
+  fi
+}
