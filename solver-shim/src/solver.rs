@@ -61,7 +61,8 @@ pub struct Solver {
     steps_per_query: u64,
     steps_left: u64,
     circuit: Circuit,
-    answers: FxHashMap<Vec<Term>, Outcome>,
+    /// `None` where a glance was not enough.
+    answers: FxHashMap<Vec<Term>, Option<Outcome>>,
     /// The value that each input had in its last solution.
     last_values: Vec<Option<u128>>,
     random: Rng,
@@ -105,9 +106,9 @@ impl Solver {
         let Some(roots) = normalise(terms, conditions) else { return Outcome::Unsat };
         match extent {
             Extent::Window if self.strategy == Strategy::Plain => self.decide(terms, &roots, WINDOW),
-            Extent::Window => self.answers.get(&roots).copied().unwrap_or_else(|| {
+            Extent::Window => self.answers.get(&roots).copied().flatten().unwrap_or_else(|| {
                 let outcome = self.decide(terms, &roots, WINDOW);
-                self.answers.insert(roots, outcome);
+                self.answers.insert(roots, Some(outcome));
                 outcome
             }),
             Extent::Whole => self.decide_whole(terms, &roots),
@@ -121,22 +122,24 @@ impl Solver {
         }
         self.statistics.queries += 1;
         let Some(roots) = normalise(terms, conditions) else { return Some(Outcome::Unsat) };
-        self.answers.get(&roots).copied().or_else(|| {
-            self.circuit.load(terms, &roots, WINDOW.max(roots.len()), |_| false);
-            let outcome = self.decide_without_boolector()?;
-            self.answers.insert(roots, outcome);
-            Some(self.keep_solution(terms, outcome))
-        })
+        if let Some(&answer) = self.answers.get(&roots) {
+            return answer.filter(|outcome| !matches!(outcome, Outcome::Unknown(_)));
+        }
+        self.circuit.load(terms, &roots, WINDOW.max(roots.len()), |_| false);
+        let outcome = self.decide_without_boolector().map(|outcome| self.keep_solution(terms, outcome));
+        self.answers.insert(roots, outcome);
+        outcome
     }
 
-    /// A solution of all `conditions`, or why there is none.
-    pub fn solve(&mut self, terms: &mut Terms, conditions: &[Term]) -> Result<Model, Outcome> {
+    /// A solution of all `conditions` that also gives values to `observed`, or why there is none.
+    pub fn solve(&mut self, terms: &mut Terms, conditions: &[Term], observed: &[Term]) -> Result<Model, Outcome> {
         match self.check(terms, conditions, Extent::Whole) {
             Outcome::Sat => {}
             other => return Err(other),
         }
         let mut circuit = Circuit::default();
-        circuit.load(terms, conditions, usize::MAX, |_| false);
+        circuit.load(terms, &[conditions, observed].concat(), usize::MAX, |_| false);
+        circuit.roots.truncate(conditions.len());
         recall(&self.last_values, &mut circuit);
         Ok(Model(circuit))
     }

@@ -128,7 +128,7 @@ fn a_very_deep_term_needs_no_stack() {
     let input = terms.variable(32);
     let deep = (0..300_000).fold(input, |x, i| terms.with_constant(if i % 2 == 0 { Xor } else { Add }, x, i + 1));
     let query = [terms.with_constant(Eq, deep, 12345)];
-    let model = solver(Strategy::Fast).solve(&mut terms, &query).ok().unwrap();
+    let model = solver(Strategy::Fast).solve(&mut terms, &query, &[]).ok().unwrap();
     let value = terms.constant(32, model.value(input).unwrap());
     assert_eq!(terms.substitute(query[0], &[(input, value)]), Term::TRUE);
 }

@@ -3,6 +3,7 @@
 mod backward;
 mod certain;
 mod forward;
+mod incidental;
 mod index;
 mod induction;
 mod policy;
@@ -114,6 +115,7 @@ pub(crate) fn decide<'a>(unit: &'a Unit<'a>) -> Conclusions<'a> {
         certain: BTreeSet::new(),
         shortfall: None,
         undecided: Vec::new(),
+        effort: Effort::Full,
         names: OnceCell::new(),
     };
     let undefined = decider.find_certain();
@@ -141,7 +143,17 @@ struct Decider<'a> {
     /// Set when a query about the current check or operation runs out of budget.
     shortfall: Option<Shortfall>,
     undecided: Vec<Undecided>,
+    effort: Effort,
     names: OnceCell<Names<'a>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Effort {
+    Full,
+    /// Queries that need Boolector are not answered.
+    Glance,
+    /// A glance has met such a query, so the check must be looked at again.
+    Deferred,
 }
 
 impl Decider<'_> {
@@ -190,7 +202,7 @@ impl Decider<'_> {
             if stands {
                 let (site, goal) = &decision.witness;
                 let conditions = [goal.clone(), self.encoding.whole_path(self.unit.flow, *site)].concat();
-                match self.solver.solve(&mut self.encoding.terms, &conditions) {
+                match self.solver.solve(&mut self.encoding.terms, &conditions, &decision.check.operands) {
                     Ok(model) => confirmed.push(Unstable { decision, origin, model }),
                     Err(Outcome::Unknown(shortfall)) => self.shortfall = Some(shortfall),
                     Err(Outcome::Sat | Outcome::Unsat) => {}

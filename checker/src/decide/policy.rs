@@ -1,14 +1,15 @@
 //! Which decided checks are reported by default: those written at this place, about the behaviour that decides them.
 
-use solver_shim::Term;
+use std::ops::RangeInclusive;
+
+use solver_shim::{Outcome, Term};
 
 use super::index::AtomList;
 use super::slice::{Bearing, Scope};
-use super::{Decider, Decision, Method};
+use super::{Decider, Decision, Effort, Method};
 use crate::encode::{Check, Hazard};
-use crate::ir::{BlockId, Op, Relation};
+use crate::ir::{BlockId, Op, Position};
 use crate::library::Role;
-use crate::rules;
 use crate::source::{Author, Origin};
 use stack_kinds::Kind;
 
@@ -31,17 +32,24 @@ impl Decider<'_> {
     }
 
     fn worth_reading(&mut self, check: &Check, is_enabled: &dyn Fn(&Hazard) -> bool) -> Option<(Decision, Origin)> {
-        let mut decision = self.decide(check, Scope { is_wide: false, admits: is_enabled })?;
+        // Reading the text costs more than a glance at the check, but far less than Boolector.
+        self.effort = Effort::Glance;
+        let is_decided = self.decide(check, Scope { is_wide: false, admits: is_enabled }).is_some();
+        if std::mem::replace(&mut self.effort, Effort::Full) == Effort::Glance && !is_decided {
+            return None;
+        }
         let (origin, unit) = (self.origin(check), self.unit);
-        match &origin.author {
-            Author::Programmer => {}
+        let decision = match &origin.author {
+            Author::Programmer => self.decide(check, Scope { is_wide: false, admits: is_enabled })?,
             Author::Compiler => return None,
             // A macro that is wrong by itself.
             Author::Macro(expansion) => {
                 let is_inside = |hazard: &Hazard| is_enabled(hazard) && unit.is_in_macro_body(hazard, expansion);
-                decision = self.decide(check, Scope { is_wide: false, admits: &is_inside })?;
+                let decision = self.decide(check, Scope { is_wide: false, admits: &is_inside });
+                decision
+                    .filter(|found| found.method != Method::Backward || self.holds_at_every_use(found, expansion))?
             }
-        }
+        };
         let closest = decision.causes.iter().map(|cause| cause.bearing).max()?;
         let is_about = match decision.method {
             // An assertion may restate what earlier code relied on, but not a result that it takes for granted.
@@ -49,24 +57,20 @@ impl Decider<'_> {
             Method::Forward => self.leads_straight_in(&decision, &origin),
             Method::Backward | Method::Algebra(_) | Method::Induction => closest >= Bearing::Operands,
         };
-        let is_reported = is_about && !self.is_declared_impossible(&decision) && !self.doubts_trailing_array(&decision);
+        let is_reported = is_about && !self.is_declared_impossible(&decision) && !self.is_incidental(&decision);
         is_reported.then_some((decision, origin))
     }
 
-    /// Programs allocate more than a struct's last array declares. Its length is taken at its word only
-    /// by a check that has it as a bound.
-    fn doubts_trailing_array(&self, decision: &Decision) -> bool {
-        let terms = &self.encoding.terms;
-        let is_bound = match self.unit.function.op(decision.check.id.instruction) {
-            Op::Compare(comparison) => !matches!(comparison.relation, Relation::Equal | Relation::Unequal),
-            _ => false,
-        };
-        let limit = decision.check.operands.iter().find_map(|&side| terms.as_constant(side)).filter(|_| is_bound);
-        decision.causes().map(|id| &self.encoding.hazards[id]).any(|hazard| {
-            let last_index = terms.as_constant(hazard.operands[1]);
-            std::ptr::eq(hazard.rule, &rules::TRAILING_INDEX_ACCESS)
-                && limit.zip(last_index).is_none_or(|(limit, last)| limit != last && limit != last + 1)
-        })
+    /// Whether the macro's own conditions are enough, without those of the code around it.
+    fn holds_at_every_use(&mut self, decision: &Decision, expansion: &RangeInclusive<Position>) -> bool {
+        let (function, checks) = (self.unit.function, &self.encoding.checks);
+        let earlier = checks[..checks.partition_point(|check| check.site < decision.check.site)].iter().rev();
+        let is_inside =
+            |check: &&Check| function.own_position(check.id.instruction).is_some_and(|at| expansion.contains(&at));
+        let own: Vec<Term> = earlier.take_while(is_inside).map(|check| check.condition).collect();
+        let mut context = self.context(decision.check.site, &decision.witness.1, &decision.causes);
+        context.retain(|&given| own.contains(&given) || own.contains(&self.encoding.terms.not(given)));
+        self.ask_assuming(&decision.witness.1, &context, &decision.causes) == Outcome::Unsat
     }
 
     /// Callers often guarantee that a search succeeds or that a switch has a case for their value. So a

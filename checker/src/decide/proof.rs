@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 
 use smallvec::SmallVec;
-use solver_shim::{Extent, Outcome, Term};
+use solver_shim::{Extent, Outcome, Shortfall, Term};
 
-use super::Decider;
 use super::slice::{Assumption, Bearing};
+use super::{Decider, Effort};
 use crate::encode::Site;
 use crate::rules;
 
@@ -55,12 +55,22 @@ impl Decider<'_> {
     }
 
     pub(super) fn ask_assuming(&mut self, goal: &[Term], context: &[Term], assumptions: &[Assumption]) -> Outcome {
-        self.ask(&query(goal, context, assumptions), Extent::Window)
+        if self.effort == Effort::Full {
+            return self.ask(&query(goal, context, assumptions), Extent::Window);
+        }
+        self.glance(goal, context, assumptions).unwrap_or(Outcome::Unknown(Shortfall::Query))
     }
 
     /// The answer, if it is to be had without Boolector.
     pub(super) fn glance(&mut self, goal: &[Term], context: &[Term], assumptions: &[Assumption]) -> Option<Outcome> {
-        self.solver.glance(&self.encoding.terms, &query(goal, context, assumptions))
+        if self.effort == Effort::Deferred {
+            return None;
+        }
+        let outcome = self.solver.glance(&self.encoding.terms, &query(goal, context, assumptions));
+        if outcome.is_none() && self.effort == Effort::Glance {
+            self.effort = Effort::Deferred;
+        }
+        outcome
     }
 
     /// Drops every assumption that the proof can do without, starting with those that explain least.
@@ -68,8 +78,7 @@ impl Decider<'_> {
         let mut kept = assumptions.to_vec();
         kept.sort_by_key(|assumption| {
             let hazard = &self.encoding.hazards[assumption.hazard];
-            let only_forms_address =
-                [&rules::NULL_OFFSET, &rules::INDEX_ADDRESS].into_iter().any(|rule| std::ptr::eq(rule, hazard.rule));
+            let only_forms_address = hazard.is(&rules::NULL_OFFSET) || hazard.is(&rules::INDEX_ADDRESS);
             (assumption.bearing >= Bearing::Operands, !only_forms_address, Reverse(hazard.site))
         });
         let mut next = 0;

@@ -26,6 +26,8 @@ pub(super) struct Memory {
     at_exit: IndexVec<BlockId, State>,
     /// What loads have found, by state, address and width.
     seen: FxHashMap<(State, Term, u32), Content>,
+    /// For joins where a load found nothing: the earliest state with the same content.
+    stops: FxHashMap<(State, Term, u32), State>,
 }
 
 /// A value, and when it is uninitialised.
@@ -71,7 +73,13 @@ impl Memory {
     pub fn new(blocks: usize) -> Memory {
         let start = State::new(0);
         let history = index_vec![(start, Change::Everything)];
-        Memory { history, current: start, at_exit: index_vec![start; blocks], seen: FxHashMap::default() }
+        Memory {
+            history,
+            current: start,
+            at_exit: index_vec![start; blocks],
+            seen: FxHashMap::default(),
+            stops: FxHashMap::default(),
+        }
     }
 
     fn record(&mut self, change: Change) {
@@ -189,19 +197,28 @@ impl Encoder<'_> {
         if self.paths.arrivals[block].len() > WIDEST_JOIN {
             return Err(state);
         }
+        let key = (state, search.address, search.width);
+        if let Some(&stop) = self.memory.stops.get(&key) {
+            return self.memory.seen.get(&(stop, search.address, search.width)).copied().ok_or(stop);
+        }
         let arrivals = self.paths.arrivals[block].clone();
-        let found: SmallVec<[Result<Content, State>; 4]> =
-            arrivals.iter().map(|arrival| self.find(search, self.memory.at_exit[arrival.0])).collect();
-        let content = if found.iter().all(|arm| *arm == found[0]) {
-            self.name_content(search, found[0])
+        let mut found: SmallVec<[Result<Content, State>; 4]> = SmallVec::new();
+        for &(from, _) in &arrivals {
+            found.push(self.find(search, self.memory.at_exit[from]));
+        }
+        let merged = if found.iter().all(|arm| *arm == found[0]) {
+            found[0]
         } else if found.iter().all(Result::is_err) {
-            self.name_content(search, Err(state))
+            Err(state)
         } else {
             let arms: SmallVec<[Content; 4]> = found.into_iter().map(|arm| self.name_content(search, arm)).collect();
-            self.merge(&arrivals, &arms)
+            Ok(self.merge(&arrivals, &arms))
         };
-        self.memory.seen.insert((state, search.address, search.width), content);
-        Ok(content)
+        match merged {
+            Ok(content) => _ = self.memory.seen.insert(key, content),
+            Err(stop) => _ = self.memory.stops.insert(key, stop),
+        }
+        merged
     }
 
     fn overlap(&self, search: &Search, write: &Write) -> Overlap {

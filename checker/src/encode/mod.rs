@@ -84,6 +84,12 @@ pub(crate) struct Hazard {
     pub release: Option<Value>,
 }
 
+impl Hazard {
+    pub fn is(&self, rule: &Rule) -> bool {
+        std::ptr::eq(self.rule, rule)
+    }
+}
+
 /// A condition that the program computes.
 #[derive(Clone, Copy)]
 pub(crate) struct Check {
@@ -256,7 +262,7 @@ impl Encoder<'_> {
         let id = self.out.hazards.next_idx();
         let latest = self.latest_hazard.entry(undefined).or_insert(id);
         if let Some(earlier) = self.out.hazards.get(*latest).filter(|_| !self.settings.keep_repeats) {
-            let says_as_much = std::ptr::eq(earlier.rule, rule)
+            let says_as_much = earlier.is(rule)
                 || earlier.rule.reach == Reach::BothWays
                     && earlier.operands[0] == operands[0]
                     && undefined != Term::TRUE;

@@ -61,7 +61,7 @@ fn connect_reads(function: &mut Function, flow: &Flow, unset: Value) {
         history.last().map_or(unset, |&(_, value)| value)
     };
     for block in function.blocks.indices() {
-        let contents = function.blocks[block].clone();
+        let contents = std::mem::take(&mut function.blocks[block]);
         for &value in contents.phis.iter().chain(&contents.instructions) {
             match function.op(value) {
                 Op::Phi(local) => history[local].push((block, value)),
@@ -70,7 +70,9 @@ fn connect_reads(function: &mut Function, flow: &Flow, unset: Value) {
                 _ => {}
             }
         }
-        for &next in &contents.successors {
+        function.blocks[block] = contents;
+        for exit in 0..function.blocks[block].successors.len() {
+            let next = function.blocks[block].successors[exit];
             let edge = flow.nodes[next].predecessors.binary_search(&block).expect("edges go both ways");
             for index in 0..function.blocks[next].phis.len() {
                 let phi = function.blocks[next].phis[index];

@@ -158,8 +158,13 @@ impl Writer<'_> {
             _ => message.text(" ").text(self.fill(leading.rule.premise, &leading, true)),
         };
         let naming = (self.names, &self.holders);
-        if let Some(input) = witness::describe(self.unit, self.encoding, naming, (&decision.witness.1, model), &causes)
-        {
+        if let Some(input) = witness::describe(
+            self.unit,
+            self.encoding,
+            naming,
+            (&[&decision.witness.1[..], &decision.check.operands].concat(), model),
+            &causes,
+        ) {
             message = message.text("; it was meant to fire for ").field("Input", input);
         }
 

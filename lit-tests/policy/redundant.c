@@ -1,0 +1,29 @@
+// These checks are redundant, but guard against no undefined behaviour. Each has a twin that does.
+// RUN: %expect %s
+#include <string.h>
+struct stats { int size; };
+struct tree { int flags; struct stats stats; char secret[32]; };
+int table[64];
+#define PUSH(y, dy) ((y) + (dy) >= 0 ? 1 : 0)
+#define SAFE_PRODUCT(v, m) ((m) != 0 && (v) * (m) / (m) == (v))
+static struct stats *stats_of(struct tree *t) { return &t->stats; }
+
+int base_may_be_null(struct tree *t) { struct stats *s = &t->stats; return s ? s->size : 0; } // unstable: pointer-overflow
+int stepped(char *s) { char *dot = strrchr(s, '.'); dot++; return dot ? *dot : 0; } // unstable: pointer-overflow
+int base_was_used(struct tree *t) { t->flags = 0; struct stats *s = &t->stats; return s ? s->size : 0; } // pedantic: pointer-overflow
+int from_a_helper(struct tree *t) { struct stats *s = stats_of(t); return s ? s->size : 0; } // pedantic: pointer-overflow
+int merged(char *url, int long_form) { char *path = long_form ? url + 16 : url + 7; return path ? *path : 0; } // pedantic: pointer-overflow
+int walked(char *s) { int n = 0; if (!s) return 0; for (; s && *s; s++) n++; return n; } // pedantic: pointer-overflow
+
+int merged_base(char *a, char *b, int first) { char *p = first ? a : b; return p + 8 < p; } // unstable: pointer-overflow
+int appended(char *text, int two) { char *end = text + 7; if (two) end += 7; return end > text; } // pedantic: pointer-overflow
+
+typedef _BitInt(6) small;
+int rearranged(small at, small n, small size) { if (at + n <= size) return 0; return size - at < n; } // pedantic: signed-overflow
+int too_late(int a, int b) { int sum = a + b; return b > 0 && a > __INT_MAX__ - b ? 0 : sum; } // unstable: signed-overflow
+
+int picks_a_case(int i) { int v = table[i]; return i % 2 == 0 ? 0 : i % 2 == 1 ? v : -1; } // pedantic: buffer-overflow
+int guards_the_index(int i) { int v = table[i & 127]; return (i & 127) < 64 ? v : 0; } // unstable: buffer-overflow
+
+int only_at_this_use(int y) { return y >= 0 && PUSH(y, 1); } // pedantic: signed-overflow
+int at_every_use(long v, long m) { return SAFE_PRODUCT(v, m); } // unstable: signed-overflow
