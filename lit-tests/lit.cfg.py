@@ -19,7 +19,14 @@ config.suffixes = [".c", ".cpp", ".ll", ".py", ".sh"]
 config.excludes = ["lit.cfg.py", "tools"]
 config.test_exec_root = parameters["output"]
 
-tools = [f"{stage}/bin", llvm_bin, f"{llvm_bin}/../libexec/llvm", os.path.dirname(clang), os.environ["PATH"], "/usr/sbin"]
+tools = [
+    f"{stage}/bin",
+    llvm_bin,
+    f"{llvm_bin}/../libexec/llvm",
+    os.path.dirname(clang),
+    os.environ["PATH"],
+    "/usr/sbin",
+]
 config.environment.update(
     {name: value for name, value in os.environ.items() if name.startswith(("CARGO_", "RUSTUP_")) or name == "HOME"},
     PATH=os.pathsep.join(tools),
@@ -43,7 +50,20 @@ config.substitutions += [
 ]
 
 path = config.environment["PATH"]
-wanted = ["git", "cmake", "ninja", "make", "meson", "ccache", "parallel", "sshd", "vim", "csmith", "chromium", "dpkg-deb"]
+wanted = [
+    "git",
+    "cmake",
+    "ninja",
+    "make",
+    "meson",
+    "ccache",
+    "parallel",
+    "sshd",
+    "vim",
+    "csmith",
+    "chromium",
+    "dpkg-deb",
+]
 config.available_features.update(tool for tool in [*wanted, "llvm-stress"] if shutil.which(tool, path=path))
 resources = subprocess.check_output([clang, "-print-resource-dir"], text=True).strip()
 if glob.glob(f"{resources}/lib/*/libclang_rt.asan*"):

@@ -6,15 +6,7 @@ has() { command -v "$1" >/dev/null; }
 major() { "$@" 2>/dev/null | sed -nE '1s/^([0-9]+).*/\1/p' || true; }
 apt_offers() { [[ $(LC_ALL=C apt-cache policy "$1" 2>/dev/null) =~ Candidate:\ [0-9] ]]; }
 
-as_root() {
-  if ((EUID == 0)); then
-    "$@"
-  elif has sudo; then
-    sudo "$@"
-  else
-    fail "run this as root, and then try again: $*"
-  fi
-}
+as_root() { if ((EUID == 0)); then "$@"; else sudo "$@"; fi; }
 
 update_apt() {
   [[ ${apt_is_updated:-} ]] || as_root apt-get update -qq
@@ -30,7 +22,7 @@ choose_llvm() {
   for llvm in 22 21 20 19 18 17 16; do
     has "clang-$llvm" && return
   done
-  has apt-get || fail "install clang and LLVM's development files, in a version from 16 to 22"
+  can_install || fail "install clang and LLVM's development files, in a version from 16 to 22"
   update_apt
   for llvm in 19 18 20 21 22 17 16; do
     apt_offers "clang-$llvm" && return
@@ -60,13 +52,16 @@ find_tools() {
   true
 }
 
-# Adds a package to `missing` unless the command that follows succeeds.
-need() { "${@:2}" || missing+=("$1"); }
+# Each adds a package to its list unless the command that follows succeeds.
+need() { "${@:2}" || needed+=("$1"); }
+want() { "${@:2}" || wanted+=("$1"); }
 has_sanitizers() { [[ $clang && $(find "$("$clang" -print-resource-dir)/lib/" -name 'libclang_rt.asan*' 2>/dev/null) ]]; }
 has_filecheck() { [[ $lit ]] && [[ -x $llvm_bin/FileCheck || -x $llvm_bin/../libexec/llvm/FileCheck ]]; }
 
+# The command cannot run without what is needed. Without what is wanted, some tests are skipped.
 list_missing() {
-  missing=()
+  local tool
+  needed=() wanted=()
   find_tools
   need g++ has c++
   need binutils has objcopy
@@ -76,37 +71,35 @@ list_missing() {
     test)
       need python3 has python3
       need "llvm-$llvm-tools" has_filecheck
-      # The tests that use the rest are skipped where it cannot be had.
-      [[ $llvm_bin == /usr/lib/llvm-* ]] || return 0
-      need "libclang-rt-$llvm-dev" has_sanitizers
-      local tool
-      for tool in git cmake make meson ccache parallel vim csmith; do need $tool has $tool; done
-      need ninja-build has ninja
-      need libcsmith-dev test -d /usr/include/csmith
-      need openssh-server test -x /usr/sbin/sshd
-      need openssh-client has ssh
+      [[ $clang && $clang != /usr/bin/* ]] || want "libclang-rt-$llvm-dev" has_sanitizers
+      for tool in git cmake make meson ccache parallel vim csmith; do want $tool has $tool; done
+      want ninja-build has ninja
+      want libcsmith-dev test -d /usr/include/csmith
       # Ubuntu has Chromium only as a snap.
-      grep -qi ubuntu /etc/os-release || need chromium has chromium
+      grep -qsi ubuntu /etc/os-release || want chromium has chromium
+      # Installing sshd starts it, which nobody expects of a test command on their own machine.
+      [[ -z ${CI:-} ]] || want openssh-server test -x /usr/sbin/sshd
       ;;
-    bench) for tool in python3 cppcheck bear bison flex make; do need $tool has $tool; done ;;
+    bench) for tool in python3 cppcheck bear bison flex make bzip2; do need $tool has $tool; done ;;
     dist) need dpkg has dpkg-deb ;;
   esac
 }
+
+can_install() { has apt-get && [[ -z ${STACK_NO_INSTALL:-} ]] && { ((EUID == 0)) || has sudo; }; }
 
 set_up() {
   has cargo || fail "install Rust 1.88 or later; see https://rustup.rs"
   [[ $llvm ]] || choose_llvm
   list_missing "$1"
-  if ((${#missing[@]})); then
-    if ! has apt-get || [[ ${STACK_NO_INSTALL:-} ]]; then
-      fail "install these packages (Debian's names), and try again: ${missing[*]}"
-    fi
-    echo "x: installing ${missing[*]}" >&2
+  if ((${#needed[@]} + ${#wanted[@]})) && can_install; then
+    echo "x: installing" "${needed[@]}" "${wanted[@]}" >&2
     update_apt
-    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+      "${needed[@]}" "${wanted[@]}" >/dev/null
     list_missing "$1"
-    ((${#missing[@]} == 0)) || fail "still missing: ${missing[*]}"
   fi
+  ((${#needed[@]} == 0)) || fail "install these packages (by Debian's names), and try again: ${needed[*]}"
+  ((${#wanted[@]} == 0)) || echo "x: some tests are skipped without these packages: ${wanted[*]}" >&2
   if [[ $1 == test ]] && ! { cargo fmt --version && cargo clippy --version; } &>/dev/null; then
     rustup component add rustfmt clippy || fail "install rustfmt and clippy"
   fi

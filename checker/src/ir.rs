@@ -276,11 +276,9 @@ impl Function {
         })
     }
 
-    /// Adds a value, outside any block, that stands at the same place in the source as `model`.
-    pub fn add_like(&mut self, model: Value, op: Op, ty: Type, operands: &[Value]) -> Value {
-        let value = self.values.push(Instruction { op, ty, ..self.values[model] });
-        self.set_operands(value, operands.iter().copied());
-        value
+    /// Adds a jump, outside any block, that stands at the same place in the source as `model`.
+    pub(crate) fn add_jump(&mut self, model: Value) -> Value {
+        self.values.push(Instruction { op: Op::JUMP, ty: Type::Void, operands: (0, 0), ..self.values[model] })
     }
 
     #[inline]

@@ -88,12 +88,12 @@ rules! {
     OVERSIZED_SHIFT: OversizedShift, BothWays, Either, "y < 0 || y >= width", "the count",
         "once {} has been used as a shift count", "{} is used as a shift count here",
         "{} is always out of range for this shift";
-    INDEX_ADDRESS: BufferOverflow, LaterChecks, Operands, "x < 0 || x > ARRAY_SIZE(a)", "the index",
-        "once {} has indexed the array", "{} indexes an array here";
-    INDEX_ACCESS: BufferOverflow, BothWays, Operands, "x < 0 || x >= ARRAY_SIZE(a)", "the index",
-        "once {} has indexed the array", "{} indexes an array here", "{} is always outside the array here";
-    TRAILING_INDEX_ACCESS: BufferOverflow, LaterChecks, Operands, "x < 0 || x >= ARRAY_SIZE(a)", "the index",
-        "once {} has indexed the array", "{} indexes an array here";
+    INDEX_ADDRESS: BufferOverflow, LaterChecks, Operands, "x < 0 || x > ARRAY_SIZE(a)", "this index",
+        "once {} has indexed the array", "{} must be within the array here";
+    INDEX_ACCESS: BufferOverflow, BothWays, Operands, "x < 0 || x >= ARRAY_SIZE(a)", "this index",
+        "once {} has indexed the array", "{} must be within the array here", "{} is always outside the array here";
+    TRAILING_INDEX_ACCESS: BufferOverflow, LaterChecks, Operands, "x < 0 || x >= ARRAY_SIZE(a)", "this index",
+        "once {} has indexed the array", "{} must be within the array here";
     OBJECT_BOUNDS: BufferOverflow, BothWays, Either, "the access leaves its object", "the object",
         "because the access may be assumed to stay within {}", "this access is assumed to stay within {}",
         "this access always goes outside {}";

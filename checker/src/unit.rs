@@ -26,6 +26,13 @@ impl Unit<'_> {
         Some(self.symbols.globals[self.function.callee(value)?].library?.role)
     }
 
+    /// The IR does not name its language, but symbols and the file's name do.
+    pub fn is_cpp(&self) -> bool {
+        let extension = self.symbols.main_file.extension().and_then(|extension| extension.to_str());
+        self.symbols.globals[self.function.frames[OWN_FRAME].function].name.starts_with("_Z")
+            || matches!(extension, Some("cpp" | "cc" | "cxx" | "c++" | "C" | "ii" | "mm"))
+    }
+
     pub fn is_inlined(&self, value: Value) -> bool {
         self.function.values[value].frame != OWN_FRAME
     }

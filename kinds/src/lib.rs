@@ -263,8 +263,8 @@ kinds! {
     UnrelatedPointers {
         name: "unrelated-pointers",
         title: "ordering pointers to different objects",
-        explanation: "In C, `<`, `<=`, `>` and `>=` compare only pointers into one object. C++ leaves the result \
-            unspecified.",
+        explanation: "In C, `<`, `<=`, `>` and `>=` compare only pointers into one object. C++ only leaves the \
+            result unspecified, so nothing is reported there.",
         hint: "compare the addresses as uintptr_t, or with std::less",
         language: "c",
         example: "int grows(void) { int a, b; return &a < &b; }",

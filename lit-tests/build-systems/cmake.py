@@ -18,11 +18,17 @@ endif()
 stack_check(demo ${MORE})
 """
 MAIN = NULL + WRAP + "int main(void) { return 0; }\n"
-project = Project("project", {"CMakeLists.txt": LISTS, "main.c": MAIN, "empty.S": "", "shared.h": "#include <stdio.h>\n"})
+project = Project(
+    "project", {"CMakeLists.txt": LISTS, "main.c": MAIN, "empty.S": "", "shared.h": "#include <stdio.h>\n"}
+)
 
 
 def configure(folder, compiler, *more, status=0):
-    common = [f"-DCMAKE_C_COMPILER={compiler}", f"-DCMAKE_PREFIX_PATH={os.environ['STAGE']}", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"]
+    common = [
+        f"-DCMAKE_C_COMPILER={compiler}",
+        f"-DCMAKE_PREFIX_PATH={os.environ['STAGE']}",
+        "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
+    ]
     return " ".join(project.run("cmake", "-B", folder, *common, *more, status=status).split())
 
 

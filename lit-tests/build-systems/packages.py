@@ -10,9 +10,11 @@ from project import NULL, Project
 from remarks import CLANG
 
 source, target = Path(os.environ["PROJECT"]), Path(os.environ["STAGE"]).with_name("from-git")
-project = Project("project", {
-    "main.c": NULL,
-    "CMakeLists.txt": """cmake_minimum_required(VERSION 3.18)
+project = Project(
+    "project",
+    {
+        "main.c": NULL,
+        "CMakeLists.txt": """cmake_minimum_required(VERSION 3.18)
 project(demo C)
 include(FetchContent)
 FetchContent_Declare(Stack GIT_REPOSITORY ${URL} GIT_TAG main)
@@ -20,14 +22,22 @@ FetchContent_MakeAvailable(Stack)
 add_library(demo main.c)
 stack_check(demo REQUIRED)
 """,
-}).compile_all()
+    },
+).compile_all()
 origin = project.root / "origin"
 shutil.copytree(source, origin, ignore=shutil.ignore_patterns(".git", "target"))
 git = ["git", "-C", origin, "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
 for command in (["init", "-b", "main"], ["add", "."], ["commit", "-m", "Add everything"]):
     project.run(*git, *command)
 
-project.run("cmake", "-B", "fetched", f"-DCMAKE_C_COMPILER={CLANG}", f"-DURL={origin.as_uri()}", f"-DSTACK_CARGO_TARGET_DIR={target}")
+project.run(
+    "cmake",
+    "-B",
+    "fetched",
+    f"-DCMAKE_C_COMPILER={CLANG}",
+    f"-DURL={origin.as_uri()}",
+    f"-DSTACK_CARGO_TARGET_DIR={target}",
+)
 assert "unstable code" in project.run("cmake", "--build", "fetched")
 
 x = ["env", f"CARGO_TARGET_DIR={target}", "fetched/_deps/stack-src/x"]

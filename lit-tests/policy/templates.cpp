@@ -34,3 +34,10 @@ int deleted(int *p)
 
 int risky(int *);
 int thrown(int *p) { try { risky(p); return *p; } catch (...) { return p ? 1 : 0; } }
+
+// In C++ this order is unspecified, not undefined.
+bool unrelated() { int a, b; return &a < &b; }
+
+// A struct is returned through memory, but falling off the end is undefined all the same.
+struct Large { long parts[4]; };
+Large large(int tag, int &bad) { if (tag) bad = 1; switch (tag) { case 0: return {}; } } // unstable: missing-return

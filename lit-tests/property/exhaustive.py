@@ -20,7 +20,13 @@ for index in range(count):
 
 
 def findings(options):
-    command = ["opt", f"-load-pass-plugin={PLUGIN}", "-passes=stack", "-pass-remarks=stack", "-pass-remarks-missed=stack"]
+    command = [
+        "opt",
+        f"-load-pass-plugin={PLUGIN}",
+        "-passes=stack",
+        "-pass-remarks=stack",
+        "-pass-remarks-missed=stack",
+    ]
     _, output = run([*command, "-disable-output"], options, input=printer.module().encode())
     assert "undecided" not in output and "skipped" not in output, output
     return {finding.line: finding for finding in parse(output)}
@@ -59,7 +65,10 @@ for statements, lines in functions:
         seen[sort] += finding is pedantic.get(line)
     if shape == "straight":
         line = statements[-1][1]
-        if len({outcome for outcome, _, _ in observed.defined_outcomes[line]}) == 1 and len(observed.outcomes[line]) == 2:
+        if (
+            len({outcome for outcome, _, _ in observed.defined_outcomes[line]}) == 1
+            and len(observed.outcomes[line]) == 2
+        ):
             assert line in pedantic, ("missed", statements)
 
 print(dict(seen))

@@ -28,6 +28,9 @@ for seed in range(1, count + 1):
     code, remarks = run(loaded, options, cwd=scratch)
     assert (code, remarks) == run(loaded, options, cwd=scratch), f"seed {seed}: two runs differ"
     assert code == run(plain, cwd=scratch)[0], f"seed {seed}: the output changed"
-    assert " checks, " in remarks and "internal error" not in remarks and "could not be run" not in remarks, (seed, remarks)
+    assert " checks, " in remarks and "internal error" not in remarks and "could not be run" not in remarks, (
+        seed,
+        remarks,
+    )
     findings += remarks.count("unstable code: ") + remarks.count("undefined behavior: ")
 print(f"{count} inputs from {generator}, {findings} findings")

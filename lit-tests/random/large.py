@@ -11,7 +11,11 @@ def chain(name, length):
     return f"int {name}(unsigned x, int y) {{" + "x = x + 3 ^ 5;" * length + "return x == 7 && y + 1 < y; }\n"
 
 
-diamonds = "int wide(int *a, int x) {" + "".join(f"if (x + a[{i}] > 0) x ^= a[{i + 1}];" for i in range(3000)) + "return x; }\n"
+diamonds = (
+    "int wide(int *a, int x) {"
+    + "".join(f"if (x + a[{i}] > 0) x ^= a[{i + 1}];" for i in range(3000))
+    + "return x; }\n"
+)
 Path(sys.argv[1]).write_text((chain("deep", 20_000) + chain("huge", 70_000) + diamonds).replace(";", ";\n"))
 command = [CLANG, *LOAD, *REMARKS, "-Rpass-missed=^stack$", "-c", sys.argv[1], "-o", "/dev/null"]
 _, output = run(["bash", "-c", 'ulimit -s 1024 && exec "$@"', "-", *command], "discard-module")

@@ -22,13 +22,15 @@ document.body.dataset.seen = JSON.stringify({ counts, marked, title: document.ti
 </script>"""
 
 project = Project("project", {"<b>.c": NULL.replace("(!p)", f"(!p) // {ATTACK}") + WRAP + LATENT}).compile_all()
-project.scan("--format", "html", "-o", "report.html")
+project.scan("-o", "report.html")
 page = (project.root / "report.html").read_text()
 assert not re.search(r"<[^>]*\b(src|href)=", page), "the page refers to something outside itself"
 project.write({"driven.html": page.replace("</body>", DRIVER + "</body>")})
 flags = "--headless --disable-gpu --no-first-run --disable-background-networking --disable-component-update --dump-dom"
 sandbox = ["--no-sandbox"] if os.geteuid() == 0 else []
-dom = project.run("chromium", *flags.split(), *sandbox, f"--user-data-dir={project.cache}", (project.root / "driven.html").as_uri())
+dom = project.run(
+    "chromium", *flags.split(), *sandbox, f"--user-data-dir={project.cache}", (project.root / "driven.html").as_uri()
+)
 seen = json.loads(html.unescape(re.search('data-seen="(.*?)"', dom)[1]))
 assert seen["counts"] == [3, 2, 1, 0], seen
 assert seen["marked"][:2] == [f"    if (!p) // {ATTACK}", "    int v = *p;"]

@@ -3,25 +3,39 @@
 
 from project import HEADER, NULL, WRAP, Project
 
-project = Project("my project \xe9", {
-    "inc/peek.h": HEADER,
-    "system/old.h": HEADER.replace("peek", "old"),
-    "a b.c": '#include "peek.h"\n#include <old.h>\nint a(int *p) { return peek(p) + old(p) + undeclared(); }\n',
-    "b.c": "int b(int *p) { return peek(p); }\n#ifdef WANTED\n" + WRAP + "#endif\n",
-    "wrapv.c": WRAP,
-    "class.cc": "struct S { int v; int get(); };\nint S::get() { S *s = this; return s ? v : 0; }\n",
-    "start.S": "nop\n",
-    "build/flags.rsp": '"-DWANTED" @more.rsp',
-    "build/more.rsp": "-include ../inc/peek.h\r\n",
-    "inc/peek.h.gch": "not for clang",
-}).database([
-    ("../a b.c", "ccache /usr/bin/gcc -O2 -I../inc -isystem ../system -Wall -Werror -MD -MF a.d -o a.o -c '../a b.c'"),
-    ("../b.c", ["gcc", "-O2", "@flags.rsp", "-fconserve-stack", "-mindirect-branch=thunk", "-save-temps", "../b.c"]),
-    ("../b.c", ["gcc", "-O2", "@flags.rsp", "-fPIC", "--coverage", "-gsplit-dwarf", "-Wp,-MMD,b.d", "-c", "../b.c"]),
-    ("../wrapv.c", "cc -O2 -fwrapv -fsanitize=bounds-strict -fno-var-tracking-assignments -c ../wrapv.c"),
-    ("../class.cc", "g++ -O2 -std=gnu++23 -c ../class.cc"),
-    ("../start.S", "gcc -c ../start.S"),
-])
+project = Project(
+    "my project \xe9",
+    {
+        "inc/peek.h": HEADER,
+        "system/old.h": HEADER.replace("peek", "old"),
+        "a b.c": '#include "peek.h"\n#include <old.h>\nint a(int *p) { return peek(p) + old(p) + undeclared(); }\n',
+        "b.c": "int b(int *p) { return peek(p); }\n#ifdef WANTED\n" + WRAP + "#endif\n",
+        "wrapv.c": WRAP,
+        "class.cc": "struct S { int v; int get(); };\nint S::get() { S *s = this; return s ? v : 0; }\n",
+        "start.S": "nop\n",
+        "build/flags.rsp": '"-DWANTED" @more.rsp',
+        "build/more.rsp": "-include ../inc/peek.h\r\n",
+        "inc/peek.h.gch": "not for clang",
+    },
+).database(
+    [
+        (
+            "../a b.c",
+            "ccache /usr/bin/gcc -O2 -I../inc -isystem ../system -Wall -Werror -MD -MF a.d -o a.o -c '../a b.c'",
+        ),
+        (
+            "../b.c",
+            ["gcc", "-O2", "@flags.rsp", "-fconserve-stack", "-mindirect-branch=thunk", "-save-temps", "../b.c"],
+        ),
+        (
+            "../b.c",
+            ["gcc", "-O2", "@flags.rsp", "-fPIC", "--coverage", "-gsplit-dwarf", "-Wp,-MMD,b.d", "-c", "../b.c"],
+        ),
+        ("../wrapv.c", "cc -O2 -fwrapv -fsanitize=bounds-strict -fno-var-tracking-assignments -c ../wrapv.c"),
+        ("../class.cc", "g++ -O2 -std=gnu++23 -c ../class.cc"),
+        ("../start.S", "gcc -c ../start.S"),
+    ]
+)
 before = project.snapshot()
 assert project.places() == ["b.c:3", "class.cc:2", "inc/peek.h:2"]
 assert project.places("--without-wrapv") == ["b.c:3", "class.cc:2", "inc/peek.h:2", "wrapv.c:1"]
@@ -36,7 +50,11 @@ assert "3 findings; 4 files analysed, 0 failed (1 not C or C++);" in text and "-
 assert project.snapshot() == before
 
 # A file that fails is named, and the others go on.
-slow = "#define A(x) x x x x x x x x\n" + "".join(f"#define {b}(x) {a}({a}(x))\n" for a, b in ["AB", "BC", "CD"]) + "D(;)\n"
+slow = (
+    "#define A(x) x x x x x x x x\n"
+    + "".join(f"#define {b}(x) {a}({a}(x))\n" for a, b in ["AB", "BC", "CD"])
+    + "D(;)\n"
+)
 broken = Project("broken", {"bad.c": "int f( {\n", "good.c": NULL, "gone.c": "", "slow.c": slow}).compile_all()
 (broken.root / "gone.c").unlink()
 report = broken.report("--timeout", "2", status=3)
@@ -61,7 +79,10 @@ for arguments, complaint in [
     assert complaint in project.scan(*arguments, status=2), arguments
 for text, complaint in [
     ("[]", "has no entries"),
-    ('[\n{"directory": "/", "file": "a.c",\n"command" "cc"}]', "compile_commands.json:3:11: not a valid compilation database"),
+    (
+        '[\n{"directory": "/", "file": "a.c",\n"command" "cc"}]',
+        "compile_commands.json:3:11: not a valid compilation database",
+    ),
     ('[\n{"directory": "/", "file": "a.c"}]', "compile_commands.json:2:"),
 ]:
     project.write({"build/compile_commands.json": text})

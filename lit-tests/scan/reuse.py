@@ -32,7 +32,9 @@ project.scan("--write-baseline", "base.json", status=0)
 baseline = (project.root / "base.json").read_text()
 project.write({"a.c": "\n\n// moved\n" + NULL.replace("    ", "\t").replace("!p", "! p")})
 assert "0 findings (4 more in the baseline)" in project.scan("--baseline", "base.json", status=0)
-project.write({"a.c": NULL.replace("get", "copy") + NULL.replace("return v", "return !p ? 1 : v").replace("return 0", "v++")})
+project.write(
+    {"a.c": NULL.replace("get", "copy") + NULL.replace("return v", "return !p ? 1 : v").replace("return 0", "v++")}
+)
 assert project.places("--baseline", "base.json") == ["a.c:4", "a.c:13"]
 project.write(files)
 

@@ -20,14 +20,16 @@ with socket.create_server(("127.0.0.1", 0)) as probe:
     port = probe.getsockname()[1]
 # The user's own start-up files may set PATH, so the forced command sets it last.
 session = f"PATH='{os.environ['PATH']}' XDG_CACHE_HOME='{project.cache}' exec bash -c \"$SSH_ORIGINAL_COMMAND\""
-project.write({
-    "sshd_config": f"ListenAddress 127.0.0.1:{port}\nHostKey {root}/host\nAuthorizedKeysFile {root}/client.pub\n"
-                   f"StrictModes no\nUsePAM no\nPasswordAuthentication no\nPidFile none\nForceCommand {session}\n",
-    "ssh_config": f"HostName 127.0.0.1\nPort {port}\nUser {getpass.getuser()}\nIdentityFile {root}/client\n"
-                  f"UserKnownHostsFile {root}/known\nBatchMode yes\n",
-    "known": f"[127.0.0.1]:{port} " + (root / "host.pub").read_text(),
-    "hosts": "1/first\n1/second\n",
-})
+project.write(
+    {
+        "sshd_config": f"ListenAddress 127.0.0.1:{port}\nHostKey {root}/host\nAuthorizedKeysFile {root}/client.pub\n"
+        f"StrictModes no\nUsePAM no\nPasswordAuthentication no\nPidFile none\nForceCommand {session}\n",
+        "ssh_config": f"HostName 127.0.0.1\nPort {port}\nUser {getpass.getuser()}\nIdentityFile {root}/client\n"
+        f"UserKnownHostsFile {root}/known\nBatchMode yes\n",
+        "known": f"[127.0.0.1]:{port} " + (root / "host.pub").read_text(),
+        "hosts": "1/first\n1/second\n",
+    }
+)
 project.environment.update(PARALLEL_SSH=f"ssh -F {root}/ssh_config", PARALLEL_HOME=str(root))
 if os.geteuid() == 0:
     os.makedirs("/run/sshd", exist_ok=True)

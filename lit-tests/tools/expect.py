@@ -22,7 +22,9 @@ source = sys.argv[1]
 text = Path(source).read_text()
 lines = dict(enumerate(text.split("\n"), 1))
 flags = " ".join(re.findall(r"(?m)^// flags: (.*)", text)).split()
-marks = {n: (m[1], set(m[2].split("|"))) for n, line in lines.items() if (m := re.search(r"// (\w+): ([a-z|-]+)$", line))}
+marks = {
+    n: (m[1], set(m[2].split("|"))) for n, line in lines.items() if (m := re.search(r"// (\w+): ([a-z|-]+)$", line))
+}
 marks = {n: mark for n, mark in marks.items() if mark[0] != "flags"}
 
 
@@ -36,7 +38,9 @@ def paragraph_causes(number):
 def problems(findings, level, labels):
     wanted = {n: mark for n, mark in marks.items() if mark[0] in labels}
     for n, (label, kinds) in wanted.items():
-        here = [f for f in findings if f.line == n and kinds & set(f.kinds) and label in ("pedantic", f.prefix.split()[0])]
+        here = [
+            f for f in findings if f.line == n and kinds & set(f.kinds) and label in ("pedantic", f.prefix.split()[0])
+        ]
         if not here and not (level == "-O0" and kinds & OPTIMISED_ONLY):
             yield f"{source}:{n}: missed at {level}"
         causes = paragraph_causes(n) if label != "pedantic" else None

@@ -33,7 +33,11 @@ class Project:
     def database(self, commands):
         """Writes an entry for each (file, command). Paths are relative to the build directory."""
         entries = [
-            {"directory": str(self.root / "build"), "file": file, "command" if isinstance(how, str) else "arguments": how}
+            {
+                "directory": str(self.root / "build"),
+                "file": file,
+                "command" if isinstance(how, str) else "arguments": how,
+            }
             for file, how in commands
         ]
         self.write({"build/compile_commands.json": json.dumps(entries)})
@@ -46,8 +50,15 @@ class Project:
     def run(self, *command, status=0):
         """Standard output and error, together."""
         done = subprocess.run(
-            list(map(str, command)), cwd=self.root, env=self.environment, stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace", timeout=3000,
+            list(map(str, command)),
+            cwd=self.root,
+            env=self.environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
+            timeout=3000,
         )
         assert done.returncode == status, f"{command} ended with {done.returncode}:\n{done.stdout}"
         return done.stdout

@@ -11,7 +11,9 @@ from collections import defaultdict
 
 BITS, VARIABLES, INPUTS = 4, "abcd", "ab"
 SIZE = 1 << BITS
-OPERATORS = ["add nsw"] * 4 + ["sub nsw", "mul nsw"] * 2 + "add sub mul and or xor udiv sdiv urem srem shl lshr ashr".split()
+OPERATORS = (
+    ["add nsw"] * 4 + ["sub nsw", "mul nsw"] * 2 + "add sub mul and or xor udiv sdiv urem srem shl lshr ashr".split()
+)
 RELATIONS = "eq ne slt sle sgt sge slt sgt ult ule ugt uge".split()
 
 
@@ -102,11 +104,15 @@ class Printer:
 
     def operation(self, line, text, a, b):
         a, b = (self.emit(f"load i{BITS}, ptr %{v}") if isinstance(v, str) else signed(v) for v in (a, b))
-        return self.emit(f"{text} i{BITS} {a}, {b}, !dbg " + self.node(f"!DILocation(line: {line}, column: 1, scope: {self.scope})"))
+        return self.emit(
+            f"{text} i{BITS} {a}, {b}, !dbg " + self.node(f"!DILocation(line: {line}, column: 1, scope: {self.scope})")
+        )
 
     def function(self, name, statements):
-        self.scope = self.node(f'distinct !DISubprogram(name: "{name}", file: !1, line: {len(self.nodes) + 1}, '
-                               "type: !DISubroutineType(types: !{}), spFlags: DISPFlagDefinition, unit: !0)")
+        self.scope = self.node(
+            f'distinct !DISubprogram(name: "{name}", file: !1, line: {len(self.nodes) + 1}, '
+            "type: !DISubroutineType(types: !{}), spFlags: DISPFlagDefinition, unit: !0)"
+        )
         self.code.append(f"define void @{name}(i{BITS} %a.in, i{BITS} %b.in) !dbg {self.scope} {{")
         for variable, initial in zip(VARIABLES, ["%a.in", "%b.in", "1", "%a.in"], strict=True):
             self.code += [f"  %{variable} = alloca i{BITS}", f"  store i{BITS} {initial}, ptr %{variable}"]
@@ -124,7 +130,9 @@ class Printer:
             elif kind in ("if", "while"):
                 line, relation, a, b, *arms = parts
                 self.code.append(f"  br label %{top}\n{top}:")
-                self.code.append(f"  br i1 {self.operation(line, f'icmp {relation}', a, b)}, label %{yes}, label %{no}\n{yes}:")
+                self.code.append(
+                    f"  br i1 {self.operation(line, f'icmp {relation}', a, b)}, label %{yes}, label %{no}\n{yes}:"
+                )
                 self.block(arms[0])
                 self.code.append(f"  br label %{end if kind == 'if' else top}\n{no}:")
                 self.block(arms[1] if kind == "if" else [])
@@ -133,8 +141,12 @@ class Printer:
                 self.code.append(f"  ret void\n{end}:" if kind == "stop" else "  call void @may_exit()")
 
     def module(self):
-        nodes = ["distinct !DICompileUnit(language: DW_LANG_C99, file: !1, emissionKind: LineTablesOnly)",
-                 '!DIFile(filename: "tiny", directory: "")', '!{i32 2, !"Debug Info Version", i32 3}', *self.nodes]
+        nodes = [
+            "distinct !DICompileUnit(language: DW_LANG_C99, file: !1, emissionKind: LineTablesOnly)",
+            '!DIFile(filename: "tiny", directory: "")',
+            '!{i32 2, !"Debug Info Version", i32 3}',
+            *self.nodes,
+        ]
         ending = ["declare void @may_exit()", "!llvm.dbg.cu = !{!0}", "!llvm.module.flags = !{!2}"]
         return "\n".join(self.code + ending + [f"!{number} = {node}" for number, node in enumerate(nodes)])
 

@@ -54,3 +54,7 @@ int equality(void) { int a, b; int *p = &a, *q = &b; return p == q; }
 int takes_two(int a, int b) { return a + b; }
 int wrong_type(void) { int (*f)(double, int) = (int (*)(double, int))takes_two; return f(1, 2); } // undefined: bad-call
 int right_type(void) { void *f = takes_two; return ((int (*)(int, int))f)(1, 2); }
+
+int accumulated(int *v) { int s; for (int i = 0; i < 4; i++) if (v[i]) s += v[i]; return s; } // undefined: uninitialized
+int set_first(int *v) { int s; for (int i = 0; i < 4; i++) s = i ? s + v[i] : 0; return s; }
+void copy_of_freed(char *to, char *from) { free(from); strcpy(to, from); } // undefined: use-after-free

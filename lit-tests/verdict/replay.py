@@ -28,6 +28,8 @@ FUNCTIONS = [
     ("char *s", "int n = strlen(s); return s ? n : 0;", "null pointer passed"),
 ]
 source, program = Path(f"{sys.argv[1]}.c"), f"{sys.argv[1]}.out"
+# Older runtimes crash at random when the kernel randomises too many address bits.
+fixed_addresses = [] if subprocess.run(["setarch", "-R", "true"]).returncode else ["setarch", "-R"]
 for parameters, body, complaint in FUNCTIONS:
     text = f"#include <stdlib.h>\n#include <string.h>\nint f({parameters}) {{ {body} }}\n"
     source.write_text(text)
@@ -38,6 +40,5 @@ for parameters, body, complaint in FUNCTIONS:
     source.write_text(f"{text}int main(void) {{ f({arguments}); }}\n")
     sanitizer = "address" if "heap" in complaint else "undefined"
     run([CLANG, "-w", f"-fsanitize={sanitizer}", "-fno-sanitize-recover=all", source, "-o", program])
-    # Older runtimes crash at random when the kernel randomises too many address bits.
-    replay = subprocess.run(["setarch", "-R", program], capture_output=True, text=True, timeout=60)
+    replay = subprocess.run([*fixed_addresses, program], capture_output=True, text=True, timeout=60)
     assert complaint in replay.stderr, (body, arguments, replay.stderr)

@@ -57,8 +57,9 @@ InstructionFacts instruction_facts(const Value &value) {
   if (const DILocation *location = instruction->getDebugLoc())
     facts.place = {reinterpret_cast<size_t>(location->getFile()), location->getLine(), location->getColumn()};
   facts.no_signed_wrap = isa<OverflowingBinaryOperator>(instruction) && instruction->hasNoSignedWrap();
-  facts.from_sanitizer = (isa<CmpInst>(instruction) || isa<BinaryOperator>(instruction) || isa<CastInst>(instruction)) &&
-                         instruction->hasMetadata(LLVMContext::MD_nosanitize);
+  facts.from_sanitizer =
+      (isa<CmpInst>(instruction) || isa<BinaryOperator>(instruction) || isa<CastInst>(instruction)) &&
+      instruction->hasMetadata(LLVMContext::MD_nosanitize);
   return facts;
 }
 
@@ -116,13 +117,15 @@ StepFacts step_facts(const Value &value, uint32_t operand) {
   if (StructType *type = step.getStructTypeOrNull()) {
     unsigned member = cast<ConstantInt>(step.getOperand())->getZExtValue();
     uint64_t offset = layout.getStructLayout(type)->getElementOffset(member);
-    return {StepKind::Member, offset, reinterpret_cast<uintptr_t>(type) * 4096 + member, ends_struct(layout, type, member)};
+    return {StepKind::Member, offset, reinterpret_cast<uintptr_t>(type) * 4096 + member,
+            ends_struct(layout, type, member)};
   }
   TypeSize size = layout.getTypeAllocSize(step.getIndexedType());
   if (size.isScalable())
     return facts;
   bool is_array = outer && outer->isArrayTy();
-  return {is_array ? StepKind::Element : StepKind::Stride, fixed(size), is_array ? outer->getArrayNumElements() : 0, false};
+  return {is_array ? StepKind::Element : StepKind::Stride, fixed(size), is_array ? outer->getArrayNumElements() : 0,
+          false};
 }
 
 SlotFacts slot_facts(const Value &value) {
@@ -178,7 +181,8 @@ GlobalFacts global_facts(const Value &value) {
   if (const auto *variable = dyn_cast<GlobalVariable>(&value)) {
     // Variables in a named section are often laid out by the linker as one array.
     bool is_final = variable->hasDefinitiveInitializer() && !variable->hasSection();
-    facts.size = is_final ? fixed(variable->getParent()->getDataLayout().getTypeAllocSize(variable->getValueType())) : 0;
+    facts.size =
+        is_final ? fixed(variable->getParent()->getDataLayout().getTypeAllocSize(variable->getValueType())) : 0;
     facts.is_constant = variable->isConstant() && variable->hasDefinitiveInitializer();
     facts.is_distinct = is_final && !variable->hasGlobalUnnamedAddr();
   } else if (const auto *function = dyn_cast<Function>(&value)) {
@@ -228,7 +232,8 @@ Promise promise(const Value &value, uint32_t index) {
 
 const Value &case_label(const Value &value, uint32_t index) {
   const auto *instruction = dyn_cast<SwitchInst>(&value);
-  return instruction && index < instruction->getNumCases() ? *(instruction->case_begin() + index)->getCaseValue() : value;
+  return instruction && index < instruction->getNumCases() ? *(instruction->case_begin() + index)->getCaseValue()
+                                                           : value;
 }
 
 bool loop_must_progress(const Value &value) {
@@ -236,7 +241,9 @@ bool loop_must_progress(const Value &value) {
   const MDNode *loop = branch ? branch->getMetadata(LLVMContext::MD_loop) : nullptr;
   return loop && any_of(loop->operands(), [](const MDOperand &operand) {
            const auto *property = dyn_cast_or_null<MDTuple>(operand.get());
-           const auto *name = property && property->getNumOperands() ? dyn_cast_or_null<MDString>(property->getOperand(0).get()) : nullptr;
+           const auto *name = property && property->getNumOperands()
+                                  ? dyn_cast_or_null<MDString>(property->getOperand(0).get())
+                                  : nullptr;
            return name && name->getString() == "llvm.loop.mustprogress";
          });
 }

@@ -39,7 +39,8 @@ Listeners listeners(const Module &module) {
   LLVMContext &context = module.getContext();
   const DiagnosticHandler &handler = *context.getDiagHandlerPtr();
   bool records = context.getLLVMRemarkStreamer();
-  return {records || handler.isPassedOptRemarkEnabled(pass_name), records || handler.isMissedOptRemarkEnabled(pass_name),
+  return {records || handler.isPassedOptRemarkEnabled(pass_name),
+          records || handler.isMissedOptRemarkEnabled(pass_name),
           records || handler.isAnalysisRemarkEnabled(pass_name)};
 }
 

@@ -27,7 +27,8 @@ unsigned host_version() {
 cl::list<std::string> *const options = [] {
   const char *name = "stack-options";
   bool can_register = host_version() == LLVM_VERSION_MAJOR && !cl::getRegisteredOptions().count(name);
-  return can_register ? new cl::list<std::string>(StringRef(name), cl::desc("Options for Stack, separated by commas")) : nullptr;
+  return can_register ? new cl::list<std::string>(StringRef(name), cl::desc("Options for Stack, separated by commas"))
+                      : nullptr;
 }();
 
 // LLVM's PassPluginLibraryInfo, which gained a field in LLVM 22. The host provides the memory, so an older
@@ -88,12 +89,13 @@ void register_natively(PassBuilder &builder) {
     char letter = level.getSizeLevel() ? "sz"[level.getSizeLevel() - 1] : '0' + level.getSpeedupLevel();
     passes.addPass(Pass("stack", {'O', letter}));
   });
-  builder.registerPipelineParsingCallback([](StringRef name, ModulePassManager &passes, ArrayRef<PassBuilder::PipelineElement>) {
-    bool is_ours = name == "stack" || name == "stack-annotate";
-    if (is_ours)
-      passes.addPass(Pass(name.str(), "O2"));
-    return is_ours;
-  });
+  builder.registerPipelineParsingCallback(
+      [](StringRef name, ModulePassManager &passes, ArrayRef<PassBuilder::PipelineElement>) {
+        bool is_ours = name == "stack" || name == "stack-annotate";
+        if (is_ours)
+          passes.addPass(Pass(name.str(), "O2"));
+        return is_ours;
+      });
 }
 #endif
 

@@ -85,7 +85,8 @@ void mark(Instruction &instruction, const Probe &probe, size_t index) {
 SmallVector<char, 0> marked_bitcode(const Module &module, rust::Slice<const Probe> probes) {
   auto chosen = definitions_to_copy(module, probes);
   ValueToValueMapTy copies;
-  std::unique_ptr<Module> copy = CloneModule(module, copies, [&](const GlobalValue *global) { return chosen.count(global) > 0; });
+  std::unique_ptr<Module> copy =
+      CloneModule(module, copies, [&](const GlobalValue *global) { return chosen.count(global) > 0; });
   for (size_t index = 0; index < probes.size(); ++index) {
     auto &instruction = *cast<Instruction>(copies[&probed(probes[index])]);
     // The function is judged by itself, as if it had callers that the optimiser cannot see.
@@ -110,7 +111,8 @@ SmallVector<char, 0> marked_bitcode(const Module &module, rust::Slice<const Prob
 bool optimise(Module &module, StringRef level) {
   std::string error;
   const Target *target = TargetRegistry::lookupTarget(module.getTargetTriple(), error);
-  std::unique_ptr<TargetMachine> machine(target ? target->createTargetMachine(module.getTargetTriple(), "", "", {}, {}) : nullptr);
+  std::unique_ptr<TargetMachine> machine(target ? target->createTargetMachine(module.getTargetTriple(), "", "", {}, {})
+                                                : nullptr);
   LoopAnalysisManager loops;
   FunctionAnalysisManager functions;
   CGSCCAnalysisManager components;

@@ -106,9 +106,9 @@ pub struct Scan {
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
 pub struct Output {
-    /// The form of the report
-    #[arg(long, value_enum, default_value = "text")]
-    pub format: Format,
+    /// The form of the report [default: what the ending of -o says, or else text]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
 
     /// Write the report here, and not to standard output
     #[arg(short, long, value_name = "FILE")]
@@ -125,6 +125,13 @@ pub struct Output {
     /// Accept all current findings, and record them in this baseline
     #[arg(long, value_name = "FILE")]
     pub write_baseline: Option<PathBuf>,
+}
+
+impl Output {
+    pub fn format(&self) -> Format {
+        let by_ending = || Format::from_str(self.output.as_ref()?.extension()?.to_str()?, true).ok();
+        self.format.or_else(by_ending).unwrap_or(Format::Text)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use crate::files;
 
-const NAME: &str = "compile_commands.json";
+pub const NAME: &str = "compile_commands.json";
 
 pub struct Database {
     pub path: PathBuf,

@@ -71,7 +71,7 @@ fn conclude(output: &Output, make_report: impl FnOnce() -> Result<Report>) -> Re
         Some(path) => files::write_atomically(path, text.as_bytes())?,
         None => print(text.as_bytes())?,
     }
-    if output.output.is_some() || output.format != cli::Format::Text {
+    if output.output.is_some() || output.format() != cli::Format::Text {
         eprint!("{}", render::summary(&report));
     }
     Ok(ExitCode::from(match (report.failures.is_empty(), report.findings.is_empty()) {

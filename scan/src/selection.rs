@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use globset::{Glob, GlobSet};
 
 use crate::cli::Scan;
-use crate::database::{Database, Entry};
+use crate::database::{self, Database, Entry};
 use crate::files;
 
 pub struct Selection<'a> {
@@ -28,7 +28,9 @@ impl<'a> Selection<'a> {
         let wanted: Vec<PathBuf> = arguments.files.iter().map(|file| files::resolve(file)).collect();
         for (given, path) in arguments.files.iter().zip(&wanted) {
             let is_known = database.entries.iter().any(|entry| entry.source.starts_with(path));
-            ensure!(is_known, "{} is not compiled by any entry of {}", given.display(), database.path.display());
+            let hint =
+                if path.join(database::NAME).exists() { "; to use its own database, put -p before it" } else { "" };
+            ensure!(is_known, "{} is not compiled by any entry of {}{hint}", given.display(), database.path.display());
         }
         // A pattern matches at any depth, and a directory stands for all that it holds.
         let patterns =

@@ -18,7 +18,10 @@ impl Decider<'_> {
             if hazard.rule.certain.is_some() && self.always_happens(&hazard) && self.is_unconditional_in_callee(&hazard)
             {
                 self.certain.insert(id);
-                if self.is_reached_without_undefined_behaviour(id) {
+                // In a function with positions, only the compiler's own code lacks one.
+                let is_written = self.unit.function.own_position(hazard.instruction).is_some()
+                    || self.unit.definition().position.is_none();
+                if is_written && self.is_reached_without_undefined_behaviour(id) {
                     reached.push(id);
                 }
             }

@@ -7,13 +7,16 @@ use stack_kinds::Kind;
 use super::slice::Bearing;
 use super::{Decider, Decision, Method};
 use crate::encode::{Check, Hazard};
-use crate::ir::{Op, Relation};
+use crate::ir::{Op, Operator, Relation};
 use crate::rules::{self, Reach};
 
 impl Decider<'_> {
     pub(super) fn is_incidental(&mut self, decision: &Decision) -> bool {
         let check = &decision.check;
         let is_overflow_test = matches!(decision.method, Method::Algebra(_));
+        if decision.method == Method::Induction && self.is_ordinary_counter(decision) {
+            return true;
+        }
         let mut wraps = Vec::new();
         for cause in &decision.causes {
             let hazard = self.encoding.hazards[cause.hazard];
@@ -32,6 +35,27 @@ impl Decider<'_> {
             wraps.extend(hazard.is(&rules::POINTER_WRAPS).then_some(hazard));
         }
         !wraps.is_empty() && !is_overflow_test && !wraps.iter().any(|hazard| self.tests_for_wrapping(check, hazard))
+    }
+
+    /// A counter that moves by a constant does not overflow in practice, so `count > 0` is no test for that.
+    /// It is one if the loop relies on it to end, or if it asks in the loop whether the count is negative.
+    fn is_ordinary_counter(&mut self, decision: &Decision) -> bool {
+        let (function, flow, check) = (self.unit.function, self.unit.flow, &decision.check);
+        let arm = self.doomed_arm(decision);
+        let asks_negative = matches!(function.op(check.id.instruction), Op::Compare(comparison) if comparison.relation == Relation::Less);
+        decision.causes().map(|id| &self.encoding.hazards[id]).all(|step| {
+            let is_counted = step.is(&rules::SIGNED_OVERFLOW)
+                && matches!(
+                    function.op(step.instruction),
+                    Op::Arithmetic { operator: Operator::Add | Operator::Sub, .. }
+                )
+                && step.operands.iter().any(|&operand| self.encoding.terms.as_constant(operand).is_some());
+            let is_tested_in = |id| {
+                flow.is_in_loop(check.site.block, id)
+                    && (asks_negative || arm.is_none_or(|arm| !flow.is_in_loop(arm, id)))
+            };
+            is_counted && !flow.nodes[step.site.block].innermost_loop.is_some_and(is_tested_in)
+        })
     }
 
     /// Programs allocate more than a struct's last array declares. Its length is taken at its word only

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 use solver_shim::{Op, Outcome, Term};
 
+use super::index::MOST_ATOMS;
 use super::proof::Proof;
 use super::slice::{Assumption, Focus, Scope};
 use super::{Decider, Decision, Method};
@@ -85,21 +86,21 @@ impl Decider<'_> {
         Induction::Nothing
     }
 
-    /// That the outcome never happens, and, for a test of one counter against zero, that the counter keeps its sign.
+    /// That the outcome never happens, and, for a test against zero, that its one loop variable keeps its sign.
     fn guess_invariants(&mut self, check: &Check, focus: &Focus, goal: Term) -> SmallVec<[Invariant; 3]> {
         let (terms, recurrences) = (&mut self.encoding.terms, &self.encoding.recurrences);
         let mut guesses = SmallVec::new();
-        let newest = *focus.atoms.iter().max().expect("a loop variable is among the atoms");
-        // Terms that are newer than the loop's variables may change with every iteration.
-        let Some(id) = recurrences.get(&newest).map(|recurrence| recurrence.id) else { return guesses };
+        let newest = focus.atoms.iter().copied().filter(|atom| recurrences.contains_key(atom)).max();
+        let Some(newest) = newest.filter(|_| focus.atoms.len() < MOST_ATOMS) else { return guesses };
+        let id = recurrences[&newest].id;
         let is_variable = |atom: &Term| recurrences.get(atom).is_some_and(|recurrence| recurrence.id == id);
         let variables: SmallVec<[Term; 2]> = focus.atoms.iter().copied().filter(is_variable).collect();
-        if focus.atoms.len() >= super::index::MOST_ATOMS {
-            return guesses;
+        // Atoms that are newer than the loop's variables may change with every iteration.
+        if focus.atoms.iter().all(|&atom| atom <= newest) {
+            guesses.push(Invariant { id, variables: variables.clone(), holds: terms.not(goal) });
         }
-        guesses.push(Invariant { id, variables: variables.clone(), holds: terms.not(goal) });
         let is_zero = |side| terms.as_constant(side) == Some(0);
-        if focus.atoms.len() == 1 && check.operands.into_iter().any(is_zero) && check.id.case.is_none() {
+        if variables.len() == 1 && check.operands.into_iter().any(is_zero) && check.id.case.is_none() {
             let zero = terms.constant(terms.width(newest), 0);
             let (positive, negative) = (terms.binary(Op::Slt, zero, newest), terms.is_negative(newest));
             let signs = [positive, terms.not(negative), negative];

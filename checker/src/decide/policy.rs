@@ -104,7 +104,7 @@ impl Decider<'_> {
         })
     }
 
-    fn doomed_arm(&mut self, decision: &Decision) -> Option<BlockId> {
+    pub(super) fn doomed_arm(&mut self, decision: &Decision) -> Option<BlockId> {
         let outcome: Term = self.encoding.terms.literal(decision.check.condition, decision.fires);
         decision.check.id.case.or_else(|| self.arm(&decision.check, outcome))
     }

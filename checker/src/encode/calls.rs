@@ -57,7 +57,13 @@ impl Encoder<'_> {
             }
         }
         match row.role {
-            Role::Other => self.opaque_call(call),
+            Role::Other => {
+                row.non_null
+                    .iter()
+                    .filter_map(|&index| argument(index))
+                    .for_each(|pointer| _ = self.touch(pointer, None, false));
+                self.opaque_call(call)
+            }
             Role::Inspects => {
                 // Those that take a length may read nothing.
                 if arguments.len() == row.non_null.len() {

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use solver_shim::Term;
 
 use super::Encoder;
-use crate::ir::{BlockId, Op, Operator, Returns, Step, Value};
+use crate::ir::{BlockId, Function, Op, Operator, Returns, Step, Value};
 use crate::library::Role;
 use crate::prepare::LoopId;
 use crate::rules;
@@ -91,6 +91,22 @@ fn written_place(unit: &Unit, address: Value, size: Option<u32>) -> (Value, Opti
     (pointer, range)
 }
 
+/// Whether `value` is always `variable` or computed from it, as after `sum += x`. Then the loop never gives
+/// an uninitialised variable a value.
+fn is_update_of(function: &Function, value: Value, variable: Value, depth: u32) -> bool {
+    let value = function.definition(value);
+    let mut operands = function.operands(value).iter();
+    let is_update = |&operand: &Value| is_update_of(function, operand, variable, depth - 1);
+    match function.op(value) {
+        _ if value == variable => true,
+        Op::Phi(_) if depth > 0 && operands.len() <= 4 => operands.all(is_update),
+        Op::Arithmetic { .. } | Op::Convert(_) | Op::Opaque(_) | Op::Offset { .. } if depth > 0 => {
+            operands.any(is_update)
+        }
+        _ => false,
+    }
+}
+
 impl Encoder<'_> {
     /// Replaces what the loop changes by unknowns, which stand for any iteration.
     pub(super) fn enter_loop(&mut self, id: LoopId) {
@@ -100,7 +116,12 @@ impl Encoder<'_> {
             let Some(initial) = self.out.values[phi] else { continue };
             let variable = self.out.terms.variable(self.out.terms.width(initial));
             self.out.values[phi] = Some(variable);
-            self.unset[phi] = Term::FALSE;
+            let entries = self.paths.arrivals[header].len();
+            if self.unset[phi] != Term::FALSE
+                && !function.operands(phi)[entries..].iter().all(|&next| is_update_of(function, next, phi, 4))
+            {
+                self.unset[phi] = Term::FALSE;
+            }
             self.out.recurrences.insert(variable, Recurrence { id, initial, next: SmallVec::new() });
         }
         let effects = self.loop_effects[id].clone();

@@ -198,11 +198,10 @@ impl Encoder<'_> {
     /// the source text tells that from `__builtin_unreachable()`.
     fn falls_off_the_end(&self) -> bool {
         let function = self.unit.function;
-        let earlier = function.blocks[self.site.block].instructions.iter();
+        let mut earlier = function.blocks[self.site.block].instructions.iter();
         let stops = |&value: &Value| matches!(function.op(value), Op::Call(call) if call.returns == Returns::Never);
-        let frame = function.frames[function.values[self.current].frame];
-        self.unit.symbols.definition(frame.function).result != crate::ir::Type::Void
-            && !earlier.into_iter().any(stops)
+        self.unit.is_cpp()
+            && !earlier.any(stops)
             && function.values[self.current].position.is_some_and(|position| self.unit.is_implicit_end(position))
     }
 }

@@ -163,11 +163,15 @@ impl Encoder<'_> {
         let before = self.place(base, None).offset;
         let (pointer, place) = self.advance(base, distance);
         // Arithmetic on a constant address is `offsetof`, or a device's register.
-        if !in_bounds || self.out.terms.as_constant(place.root).is_some() {
+        if self.out.terms.as_constant(place.root).is_some() {
             return Some(pointer);
         }
+        // `-fwrapv` and its kin let addresses wrap, but do not make arrays longer.
         if let Some((count, false)) = self.array_length(self.current) {
             self.require_index(&rules::INDEX_ADDRESS, operands[1], count);
+        }
+        if !in_bounds {
+            return Some(pointer);
         }
         let object = self.object(place.root);
         let terms = &mut self.out.terms;
@@ -316,7 +320,8 @@ impl Encoder<'_> {
         {
             return None;
         }
-        if !matches!(relation, Relation::Equal | Relation::Unequal) {
+        // C++ leaves the order unspecified, not undefined.
+        if !matches!(relation, Relation::Equal | Relation::Unequal) && !self.unit.is_cpp() {
             self.hazard(&rules::UNRELATED_POINTERS, self.current, Term::TRUE, &[x, y]);
         }
         if first.storage != Storage::Heap && second.storage != Storage::Heap {

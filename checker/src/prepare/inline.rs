@@ -5,12 +5,13 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 
-use crate::ir::{Block, BlockId, Frame, Function, Instruction, Op, Returns, Type, Value};
+use crate::ir::{Block, BlockId, Frame, Function, Instruction, Op, Returns, Value};
 use crate::program::{GlobalId, Program};
 
 /// The largest callee, in the host's instructions before locals are promoted.
 const LARGEST_CALLEE: usize = 80;
-const DEEPEST_CHAIN: u32 = 6;
+/// `std::unique_ptr` has its pointer seven calls deep.
+const DEEPEST_CHAIN: u32 = 10;
 /// A caller may grow by this many instructions, plus this many for each of its own.
 const BASE_GROWTH: usize = 600;
 const GROWTH_FACTOR: usize = 2;
@@ -93,12 +94,12 @@ fn splice(function: &mut Function, block: BlockId, call: Value, id: GlobalId, ca
             if function.operands(exit).is_empty() {
                 instructions.pop();
             }
-            instructions.push(function.add_like(exit, Op::JUMP, Type::Void, &[]));
+            instructions.push(function.add_jump(exit));
             successors = smallvec![resume];
         }
         function.blocks.push(Block { phis: Vec::new(), instructions, successors });
     }
-    let enter = function.add_like(call, Op::JUMP, Type::Void, &[]);
+    let enter = function.add_jump(call);
     function.blocks[block].instructions.push(enter);
     function.blocks[block].successors = smallvec![first_block];
     function.values[call].op = Op::Get(result);

@@ -12,12 +12,8 @@ pub(super) fn thread_scope_exits(function: &mut Function) {
     let Some(slot) = function.blocks.indices().find_map(|block| dispatched_slot(function, block)) else { return };
     for block in function.blocks.indices() {
         if let Some((cleanup, target)) = follow_exit(function, block, slot) {
-            let copies: Vec<Value> = cleanup
-                .into_iter()
-                .map(|value| {
-                    function.add_like(value, function.op(value), Type::Void, &function.operands(value).to_vec())
-                })
-                .collect();
+            let copies: Vec<Value> =
+                cleanup.into_iter().map(|value| function.values.push(function.values[value])).collect();
             let block = &mut function.blocks[block];
             let end = block.instructions.len() - 1;
             block.instructions.splice(end..end, copies);

@@ -146,7 +146,7 @@ impl Writer<'_> {
         let fires = decision.fires != origin.is_negated;
         let knows_sense = origin.quote.is_some() && origin.author == Author::Programmer;
         message = match &decision.method {
-            Method::Algebra(rewrite) => self.rewritten(message, rewrite, fires, &leading),
+            Method::Algebra(rewrite) => self.rewritten(message, rewrite, (id.instruction, fires), &leading),
             _ if id.case.is_some() => message.text(" is ").field("Becomes", "never taken"),
             _ if knows_sense => message.text(" is always ").field("Becomes", !fires),
             _ => message.text(" is ").field("Becomes", "constant"),
@@ -165,7 +165,13 @@ impl Writer<'_> {
             (&[&decision.witness.1[..], &decision.check.operands].concat(), model),
             &causes,
         ) {
-            message = message.text("; it was meant to fire for ").field("Input", input);
+            let is_earlier = decision.witness.0 != decision.check.site;
+            let words = if is_earlier {
+                "; it was meant to fire after an iteration with "
+            } else {
+                "; it was meant to fire for "
+            };
+            message = message.text(words).field("Input", input);
         }
 
         let mut finding = self.finding(id.instruction, "UnstableCode", message, kinds);
@@ -188,15 +194,18 @@ impl Writer<'_> {
         finding
     }
 
-    fn rewritten(&self, message: Message, rewrite: &Rewrite, fires: bool, cause: &Hazard) -> Message {
+    fn rewritten(&self, message: Message, rewrite: &Rewrite, (check, fires): (Value, bool), cause: &Hazard) -> Message {
         let relation = match (rewrite.tests_negative, fires) {
             (true, true) => "<",
             (true, false) => ">=",
             (false, true) => ">",
             (false, false) => "<=",
         };
-        let Some(addends) = rewrite.addends.iter().map(|&addend| self.names.spell(addend)).collect::<Option<Vec<_>>>()
-        else {
+        let spell = |&addend: &Value| {
+            let name = self.names.spell(addend)?;
+            Some(if self.is_overwritten(addend, check) { format!("old({name})") } else { name })
+        };
+        let Some(addends) = rewrite.addends.iter().map(spell).collect::<Option<Vec<_>>>() else {
             return message.text(" becomes ").field("Becomes", "a test of the offset's sign");
         };
         // An offset counts as signed whatever its type.
@@ -209,6 +218,19 @@ impl Writer<'_> {
         message.text(" becomes '").field("Becomes", format!("{sum} {relation} 0")).text("'")
     }
 
+    /// Whether the variable or member that `read` reads is assigned to before `check`, as `t` is in `t += n`.
+    fn is_overwritten(&self, read: Value, check: Value) -> bool {
+        let function = self.unit.function;
+        let address = |access| self.encoding.values[function.operands(access)[0]];
+        let mut between =
+            function.instructions().skip_while(|&value| value != read).take_while(|&value| value != check);
+        between.any(|write| match (function.op(read), function.op(write)) {
+            (Op::Get(local), Op::Set(written)) => local == written,
+            (Op::Load(_), Op::Store(_)) => address(read) == address(write),
+            _ => false,
+        })
+    }
+
     /// Puts the hazard's subject into `words`, as the function itself calls it or as the code at the hazard does.
     fn fill(&self, words: &str, hazard: &Hazard, in_own_terms: bool) -> String {
         let name = if in_own_terms && self.unit.is_inlined(hazard.subject) {
@@ -218,7 +240,11 @@ impl Writer<'_> {
         } else {
             None
         };
-        let name = name.or_else(|| self.names.spell(hazard.subject));
+        // A folded constant is not the source's text, and a reserved name is a library's own.
+        let function = self.unit.function;
+        let is_telling = |name: &String| !name.starts_with('_') || !self.unit.is_inlined(hazard.subject);
+        let own = || self.names.spell(hazard.subject).filter(is_telling);
+        let name = name.or_else(own).filter(|_| !matches!(function.op(hazard.subject), Op::Constant { .. }));
         words.replace("{}", &name.map_or(hazard.rule.noun.to_owned(), |name| format!("'{name}'")))
     }
 

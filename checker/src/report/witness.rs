@@ -20,7 +20,14 @@ impl Holders {
     pub fn new(unit: &Unit, encoding: &Encoding) -> Holders {
         let mut holders: FxHashMap<Term, Vec<Value>> = FxHashMap::default();
         for value in unit.function.arguments.iter().copied().chain(unit.function.instructions()) {
-            if let Some(term) = encoding.values[value].filter(|_| !unit.is_inlined(value)) {
+            // A constant, and an expression that only happens to come out as one of its parts, name nothing.
+            let is_computed = matches!(unit.function.op(value), Op::Offset { .. } | Op::Arithmetic { .. });
+            let is_own = |&term: &Term| match encoding.terms.op(term) {
+                TermOp::Constant => false,
+                TermOp::Variable | TermOp::Ite => !is_computed,
+                _ => true,
+            };
+            if let Some(term) = encoding.values[value].filter(is_own).filter(|_| !unit.is_inlined(value)) {
                 holders.entry(term).or_default().push(value);
             }
         }

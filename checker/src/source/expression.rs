@@ -9,7 +9,7 @@ use crate::ir::Relation;
 /// No expression or macro call is followed for more tokens than this.
 const HORIZON: usize = 2000;
 
-const ASSIGNMENT: u8 = 2;
+pub(super) const ASSIGNMENT: u8 = 2;
 const BITWISE_OR: u8 = 6;
 const POSTFIX: u8 = 16;
 
@@ -56,6 +56,7 @@ impl SourceText {
         match self.spelling(token) {
             _ if self.class(token) == Some(Class::TemplateArgument) => None,
             b"" | b";" | b"{" | b"}" | b"return" | b"else" | b"do" | b"case" | b"throw" | b"co_return" => Some(0),
+            b"if" | b"while" | b"for" | b"switch" => Some(0),
             b"," => Some(1),
             b"=" | b"+=" | b"-=" | b"*=" | b"/=" | b"%=" | b"&=" | b"|=" | b"^=" | b"<<=" | b">>=" => Some(ASSIGNMENT),
             b"?" | b":" => Some(3),
@@ -148,9 +149,15 @@ impl SourceText {
         while self.spelling(end) == b"::" && self.is_name(end + 1) {
             end += 2;
         }
+        // An element has the position of the start of its array's whole name, as in `a->b[i]`.
         for _ in 0..subscripts {
-            match self.closer(end, HORIZON) {
-                Some(close) if matches!(self.spelling(end), b"[" | b"(") => end = close + 1,
+            let members =
+                (end..).step_by(2).take_while(|&at| matches!(self.spelling(at), b"->" | b".") && self.is_name(at + 1));
+            let open = end + 2 * members.count();
+            match self.closer(open, HORIZON) {
+                Some(close) if self.spelling(open) == b"[" || (self.spelling(open) == b"(" && open == end) => {
+                    end = close + 1
+                }
                 _ => break,
             }
         }
@@ -212,7 +219,10 @@ impl SourceText {
 
     fn is_grouping(&self, open: usize) -> bool {
         let before = open.wrapping_sub(1);
-        !self.ends_operand(before) && !matches!(self.spelling(before), b"if" | b"while" | b"for" | b"switch")
+        let is_cast = self.spelling(before) == b"bool"
+            || (self.class(before) == Some(Class::TemplateArgument) && self.before(before) == b"bool");
+        is_cast
+            || (!self.ends_operand(before) && !matches!(self.spelling(before), b"if" | b"while" | b"for" | b"switch"))
     }
 
     /// Every condition that is written among these tokens.

@@ -4,9 +4,13 @@ use std::rc::Rc;
 
 use index_vec::{IndexVec, index_vec};
 
+use super::expression::ASSIGNMENT;
 use super::text::SourceText;
 use crate::ir::{Conversion, Local, OWN_FRAME, Op, Operator, Step, Value};
 use crate::unit::Unit;
+
+/// How many members, elements and loads of an address are matched with the text.
+const LONGEST_DESIGNATOR: usize = 12;
 
 pub(crate) struct Names<'a> {
     unit: &'a Unit<'a>,
@@ -115,7 +119,7 @@ impl<'a> Names<'a> {
             }
             Op::Convert(Conversion::Signed | Conversion::Unsigned | Conversion::WidenFloat) => inner(0),
             Op::Call(_) => self.call_text(value),
-            Op::Load(_) => self.designator(value, operands[0]).filter(|_| self.is_designated(value, operands[0])),
+            Op::Load(_) => self.designator(value, operands[0]),
             Op::Slot { .. } => {
                 let is_use = |&user: &Value| {
                     matches!(function.op(user), Op::Load(_) | Op::Offset { step: Step::Element { .. }, .. })
@@ -142,31 +146,40 @@ impl<'a> Names<'a> {
         }
     }
 
-    /// Whether a load that clang places at a bare name reads that name, and not something inside a macro.
-    fn is_designated(&self, load: Value, address: Value) -> bool {
-        let function = self.unit.function;
-        let position = function.values[load].position;
-        let chain = std::iter::successors(Some(address), |&part| function.operands(part).first().copied());
-        let loads_here = chain
-            .take(6)
-            .filter(|&part| matches!(function.op(part), Op::Load(_)) && function.values[part].position == position);
-        loads_here.count() == 0 || self.token_of(load).is_some_and(|(text, token)| text.spelling(token + 1) == b"[")
-    }
-
     /// The variable, member or element at `value`'s position that `address` is the address of.
     fn designator(&self, value: Value, address: Value) -> Option<String> {
         let function = self.unit.function;
         let (text, token) = self.token_of(value)?;
-        let position = function.values[value].position;
-        let chain = std::iter::successors(Some(address), |&part| function.operands(part).first().copied());
-        let subscripts = chain
-            .take_while(|&part| function.values[part].position == position && !matches!(function.op(part), Op::Get(_)))
-            .filter(|&part| {
-                matches!(function.op(part), Op::Offset { step: Step::Element { .. } | Step::Stride { .. }, .. })
-            });
-        let is_called = text.spelling(text.designator_at(token, 0).end) == b"(";
-        let is_name = text.is_name(token) && !is_called && !text.defines_macro(token);
-        (is_name || text.spelling(token) == b"*").then(|| text.quote(text.designator_at(token, subscripts.count())))
+        // `x += y` reads `x` at the operator.
+        if text.precedence(token) == Some(ASSIGNMENT) && matches!(function.op(value), Op::Load(_)) {
+            return Some(text.quote(text.expression_at(token).start..token));
+        }
+        let is_read = |part: Value| matches!(function.op(part), Op::Get(_));
+        let chain = std::iter::successors(Some(address), |&part| {
+            function.operands(part).first().copied().filter(|_| !is_read(part))
+        });
+        let here = chain
+            .take(LONGEST_DESIGNATOR)
+            .filter(|&part| function.values[part].position == function.values[value].position);
+        let (mut subscripts, mut loads) = (0, 0);
+        for part in here {
+            match function.op(part) {
+                Op::Offset { step: Step::Element { .. } | Step::Stride { .. }, .. } | Op::Call(_) => subscripts += 1,
+                // The result of an inlined `operator[]` or accessor.
+                Op::Get(_)
+                    if function.frames.iter().any(|frame| frame.call_position == function.values[part].position) =>
+                {
+                    subscripts += 1
+                }
+                Op::Load(_) => loads += 1,
+                _ => {}
+            }
+        }
+        let span = text.designator_at(token, subscripts);
+        // More loads than the text accounts for come from a macro.
+        let is_name =
+            text.is_name(token) && text.spelling(span.end) != b"(" && !text.defines_macro(token) && loads <= subscripts;
+        (is_name || text.spelling(token) == b"*").then(|| text.quote(span))
     }
 
     fn operation_text(&self, value: Value) -> Option<String> {
@@ -182,6 +195,7 @@ impl<'a> Names<'a> {
             return Some("new".into());
         }
         let span = text.designator_at(token, 1);
-        (text.is_name(token) && text.spelling(span.end - 1) == b")").then(|| text.quote(span))
+        (text.is_name(token) && span.len() > 2 && matches!(text.spelling(span.end - 1), b")" | b"]"))
+            .then(|| text.quote(span))
     }
 }

@@ -141,7 +141,7 @@ impl Classifier<'_> {
 
     /// The use of a macro that starts at `token`. A name is a macro's if no call or variable explains the check.
     fn macro_at(&self, text: &SourceText, token: usize) -> Option<Range<usize>> {
-        if !text.is_name(token) {
+        if !text.is_name(token) || text.spelling(token) == b"bool" {
             return None;
         }
         let is_plain_test = self.has_form(Form::Truth { negated: false }) && self.checks_at_this_position() <= 1;

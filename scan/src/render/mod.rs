@@ -12,7 +12,7 @@ use crate::cli::{Format, Output};
 use crate::report::Report;
 
 pub fn render(report: &Report, output: &Output) -> Result<String> {
-    Ok(match output.format {
+    Ok(match output.format() {
         Format::Text => {
             let terminal_takes_colour =
                 || anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never;
