@@ -48,3 +48,4 @@ int parsed(const char *s) { int n = 0; for (; *s >= '0' && *s <= '9'; s++) if ((
 int mean(int *v, int n) { int c = 0, s = 0; do s += v[c++]; while (c < n && more()); return c ? s / c : 0; }
 int lines(void) { int c = 1; while (more()) c++; return c > 0 ? c : 1; } // pedantic: signed-overflow
 void running(void) { int c = 0; while (more()) if (++c > 0) use(c); } // pedantic: signed-overflow
+void ends_by_wrapping(void) { for (int i = 1; i > 0 && more(); i++) use(i); } // unstable: signed-overflow

@@ -15,7 +15,7 @@ int from_a_helper(struct tree *t) { struct stats *s = stats_of(t); return s ? s-
 int merged(char *url, int long_form) { char *path = long_form ? url + 16 : url + 7; return path ? *path : 0; } // pedantic: pointer-overflow
 int walked(char *s) { int n = 0; if (!s) return 0; for (; s && *s; s++) n++; return n; } // pedantic: pointer-overflow
 
-int merged_base(char *a, char *b, int first) { char *p = first ? a : b; return p + 8 < p; } // unstable: pointer-overflow
+int merged_base(char *a, char *b, int first, unsigned n) { char *p = first ? a : b; return p + n + 8 < p; } // unstable: pointer-overflow
 int appended(char *text, int two) { char *end = text + 7; if (two) end += 7; return end > text; } // pedantic: pointer-overflow
 
 typedef _BitInt(6) small;

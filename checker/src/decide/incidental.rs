@@ -7,7 +7,7 @@ use stack_kinds::Kind;
 use super::slice::Bearing;
 use super::{Decider, Decision, Method};
 use crate::encode::{Check, Hazard};
-use crate::ir::{Op, Operator, Relation};
+use crate::ir::{Block, BlockId, Op, Operator, Relation};
 use crate::rules::{self, Reach};
 
 impl Decider<'_> {
@@ -43,6 +43,12 @@ impl Decider<'_> {
         let (function, flow, check) = (self.unit.function, self.unit.flow, &decision.check);
         let arm = self.doomed_arm(decision);
         let asks_negative = matches!(function.op(check.id.instruction), Op::Compare(comparison) if comparison.relation == Relation::Less);
+        // In `while (a && b)`, a false `a` goes to a block that only reads the result and branches.
+        let leaves = |arm: BlockId, id| {
+            let Block { instructions, successors, .. } = &function.blocks[arm];
+            !flow.is_in_loop(arm, id)
+                || (instructions.len() == 2 && successors.iter().any(|&next| !flow.is_in_loop(next, id)))
+        };
         decision.causes().map(|id| &self.encoding.hazards[id]).all(|step| {
             let is_counted = step.is(&rules::SIGNED_OVERFLOW)
                 && matches!(
@@ -50,10 +56,8 @@ impl Decider<'_> {
                     Op::Arithmetic { operator: Operator::Add | Operator::Sub, .. }
                 )
                 && step.operands.iter().any(|&operand| self.encoding.terms.as_constant(operand).is_some());
-            let is_tested_in = |id| {
-                flow.is_in_loop(check.site.block, id)
-                    && (asks_negative || arm.is_none_or(|arm| !flow.is_in_loop(arm, id)))
-            };
+            let is_tested_in =
+                |id| flow.is_in_loop(check.site.block, id) && (asks_negative || arm.is_none_or(|arm| leaves(arm, id)));
             is_counted && !flow.nodes[step.site.block].innermost_loop.is_some_and(is_tested_in)
         })
     }
@@ -91,7 +95,7 @@ impl Decider<'_> {
         let Some(side) = check.operands.iter().position(|&side| Some(side) == hazard.result) else { return false };
         let (other, base) = (check.operands[1 - side], terms.split_offset(hazard.operands[0]).0);
         if terms.as_constant(other).is_none() {
-            return terms.op(other) != TermOp::Ite || hazard.operands[0] == other;
+            return terms.op(other) != TermOp::Ite || self.focus(&hazard.operands[..1], false).atoms.contains(&other);
         }
         let uses = self.index.hazards.dominating(self.unit.flow, base, check.site).map(|id| &self.encoding.hazards[id]);
         let is_used = |earlier: &Hazard| {
