@@ -10,6 +10,14 @@
 
 using namespace llvm;
 
+#if LLVM_VERSION_MAJOR == 18
+// llvm-plugin refers to this option of LLVM 18 in code that never runs here. Other versions lack it, and
+// would refuse to load the plugin, so it gets a private stand-in.
+extern "C" {
+alignas(cl::opt<bool>) __attribute__((visibility("hidden"))) char UseNewDbgInfoFormat[sizeof(cl::opt<bool>)];
+}
+#endif
+
 namespace stack {
 namespace {
 
