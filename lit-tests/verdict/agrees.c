@@ -17,3 +17,6 @@ void overlap(char *a, char *b) { memcpy(a, b, 8); if (a == b) FIRED(overlap); }
 void freed(int *a, int *b) { free(a); *b = 0; if (a == b) FIRED(freed); }
 int converted(double d) { int n = d; if (d > 1e10) FIRED(converted); return n; }
 unsigned label(unsigned n) { unsigned q = 9 / n; switch (n) { case 0: FIRED(label); break; case 7: q++; } return q; }
+static int enabled;
+void enable(void) { enabled = 1; }
+void hidden_writer(char *a, char *b) { memcpy(a, b, 8); if (enabled) if (a == b) FIRED(hidden_writer); }

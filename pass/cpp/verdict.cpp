@@ -39,8 +39,8 @@ SmallPtrSet<const GlobalValue *, 32> definitions_to_copy(const Module &module, r
       for (const Value *operand : instruction.operand_values()) {
         const auto *global = isa<Constant>(operand) ? dyn_cast<GlobalObject>(operand->stripInBoundsOffsets()) : nullptr;
         const auto *callee = dyn_cast_or_null<Function>(global);
-        if (const auto *variable = dyn_cast_or_null<GlobalVariable>(global); variable && variable->isConstant())
-          chosen.insert(variable);
+        if (isa_and_nonnull<GlobalVariable>(global))
+          chosen.insert(global);
         if (!callee || callee->isDeclaration() || callee->size() > largest_callee || functions.count(callee))
           continue;
         if (unsigned size = callee->getInstructionCount(); size <= std::min<size_t>(largest_callee, allowance)) {
@@ -93,6 +93,10 @@ SmallVector<char, 0> marked_bitcode(const Module &module, rust::Slice<const Prob
     instruction.getFunction()->setLinkage(GlobalValue::ExternalLinkage);
     mark(instruction, probes[index], index);
   }
+  // The functions that were left out may write to the variables.
+  for (GlobalVariable &variable : copy->globals())
+    if (variable.hasLocalLinkage() && !variable.isConstant())
+      variable.setLinkage(GlobalValue::ExternalLinkage);
   StripDebugInfo(*copy);
   auto erase_unused = [](auto globals) {
     for (GlobalValue &global : make_early_inc_range(globals))

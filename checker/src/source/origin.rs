@@ -300,14 +300,17 @@ impl Classifier<'_> {
     fn guess(&self, origin: &mut Origin, position: Position) {
         let function = self.unit.function;
         origin.has_text = false;
-        // Without columns, so do all those on a line.
-        let arms = function.blocks[self.check.site.block]
-            .successors
-            .iter()
-            .flat_map(|&arm| function.blocks[arm].instructions.first());
-        let shares_position = position.column > 0
-            && (self.checks_at_this_position() > 1
-                || arms.into_iter().any(|&first| function.values[first].position == Some(position)));
+        // The jumps and conversions of a written test may have its position too.
+        let arms = function.blocks[self.check.site.block].successors.iter();
+        let mut guarded = arms.flat_map(|&arm| &function.blocks[arm].instructions).copied();
+        let is_work_here = |value| {
+            let is_work = matches!(function.op(value), Op::Load(_) | Op::Store(_) | Op::Set(_) | Op::Call(_));
+            is_work
+                && function.values[value].position == Some(position)
+                && self.unit.role(value) != Some(Role::EndsScope)
+        };
+        // Without columns, all instructions on a line share one.
+        let shares_position = position.column > 0 && (self.checks_at_this_position() > 1 || guarded.any(is_work_here));
         origin.is_assertion = self.stops().contains(&position) && position.column > 0;
         if self.looks_generated() {
             origin.author = Author::Compiler;
