@@ -198,7 +198,7 @@ impl Decider<'_> {
             let instruction = decision.check.id.instruction;
             let stands = self.spend_on_whole_function()
                 && consequences.as_mut().is_none_or(|(encoding, solver)| self.fires_in(encoding, solver, &decision))
-                && self.is_reached_past_certain_hazards(&decision);
+                && self.fires_past_certain_hazards(&decision);
             if stands {
                 let (site, goal) = &decision.witness;
                 let conditions = [goal.clone(), self.encoding.whole_path(self.unit.flow, *site)].concat();
@@ -263,7 +263,8 @@ impl Decider<'_> {
         outcome == Outcome::Sat
     }
 
-    fn is_reached_past_certain_hazards(&mut self, decision: &Decision) -> bool {
+    /// An outcome that only a certain hazard rules out is that hazard's consequence.
+    fn fires_past_certain_hazards(&mut self, decision: &Decision) -> bool {
         let site = decision.check.site;
         let earlier: Vec<HazardId> =
             self.certain.iter().copied().filter(|&id| self.encoding.hazards[id].site <= site).collect();
@@ -272,9 +273,7 @@ impl Decider<'_> {
         }
         let mut conditions = self.encoding.whole_path(self.unit.flow, site);
         conditions.extend(earlier.into_iter().filter_map(|id| self.avoided_before(id, site)));
-        let is_reached = self.ask(&conditions, Extent::Whole) == Outcome::Sat;
-        // An outcome that only a certain hazard rules out is that hazard's consequence.
         conditions.push(self.encoding.terms.literal(decision.check.condition, decision.fires));
-        is_reached && self.ask(&conditions, Extent::Whole) == Outcome::Sat
+        self.ask(&conditions, Extent::Whole) == Outcome::Sat
     }
 }
