@@ -1,5 +1,6 @@
 //! One run of a pass: options in, diagnostics out. Nothing unwinds into LLVM.
 
+use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
 use std::panic::{self, AssertUnwindSafe};
 use std::pin::Pin;
@@ -93,9 +94,11 @@ fn set_up_logging() {
     match filter.parse::<Targets>() {
         Ok(targets) => {
             let output = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_span_events(FmtSpan::CLOSE);
+            // Saying that standard error is closed would panic.
+            let output = output.log_internal_errors(false);
             // A subscriber that is already set keeps logging.
             let _ = tracing_subscriber::registry().with(output).with(targets).try_init();
         }
-        Err(error) => eprintln!("warning: STACK_LOG is ignored: {error}"),
+        Err(error) => _ = writeln!(std::io::stderr(), "warning: STACK_LOG is ignored: {error}"),
     }
 }
