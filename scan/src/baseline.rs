@@ -1,13 +1,14 @@
 //! The findings that a project has accepted. They are known by fingerprint, so lines may move.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::files;
-use crate::report::{Finding, Report};
+use crate::outputs;
+use crate::report::{Finding, Report, either};
 
 const VERSION: u32 = 1;
 
@@ -19,7 +20,7 @@ pub struct Baseline {
     accepted: Vec<Entry>,
 }
 
-/// All but the fingerprint is for whoever reviews the file.
+/// The function, kinds and check are for whoever reviews the file.
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 struct Entry {
     file: String,
@@ -27,6 +28,9 @@ struct Entry {
     kinds: Vec<String>,
     check: Option<String>,
     fingerprint: String,
+    /// As in [`Finding`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    included: Option<bool>,
 }
 
 impl Baseline {
@@ -35,26 +39,33 @@ impl Baseline {
         Ok(Baseline { version: VERSION, accepted: parts.into_iter().flat_map(|part| part.accepted).collect() })
     }
 
-    /// All of the report's findings. If it does not cover the project, what `old` says of other files stays.
+    /// All of the report's findings. If it does not cover the project, what `old` has from other commands stays.
     pub fn of(report: &Report, old: Option<Baseline>) -> Baseline {
         let entry = |finding: &Finding| {
-            let Finding { place, function, kinds, check, fingerprint, .. } = finding.clone();
-            Entry { file: place.file, function, kinds, check, fingerprint }
+            let Finding { place, function, kinds, check, fingerprint, included, .. } = finding.clone();
+            Entry { file: place.file, function, kinds, check, fingerprint, included }
         };
         let mut accepted: Vec<Entry> = report.findings.iter().chain(&report.baselined).map(entry).collect();
         if report.partial || report.shard.is_some() || !report.failures.is_empty() {
-            let current: HashSet<String> = accepted.iter().map(|entry| entry.fingerprint.clone()).collect();
-            let is_unseen = |entry: &Entry| {
-                report.analysed.binary_search(&entry.file).is_err() && !current.contains(&entry.fingerprint)
-            };
-            accepted.extend(old.into_iter().flat_map(|old| old.accepted).filter(is_unseen));
+            let mut found_again: HashMap<String, Vec<usize>> = HashMap::new();
+            for (index, entry) in accepted.iter().enumerate() {
+                found_again.entry(entry.fingerprint.clone()).or_default().push(index);
+            }
+            for entry in old.into_iter().flat_map(|old| old.accepted) {
+                let is_covered = entry.included == Some(false) && report.analysed.binary_search(&entry.file).is_ok();
+                match found_again.get_mut(&entry.fingerprint).and_then(Vec::pop) {
+                    Some(index) => accepted[index].included = either(accepted[index].included, entry.included),
+                    None if is_covered => {}
+                    None => accepted.push(entry),
+                }
+            }
         }
         accepted.sort();
         Baseline { version: VERSION, accepted }
     }
 
     pub fn write(&self, path: &Path) -> Result<()> {
-        files::write_atomically(path, (serde_json::to_string_pretty(self)? + "\n").as_bytes())
+        outputs::write(path, (serde_json::to_string_pretty(self)? + "\n").as_bytes())
     }
 
     pub fn apply(&self, report: &mut Report) {

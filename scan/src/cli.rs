@@ -90,8 +90,8 @@ pub struct Scan {
     #[arg(long, value_name = "DIR")]
     pub cache_dir: Option<PathBuf>,
 
-    /// Neither reuse nor keep results
-    #[arg(long, conflicts_with = "cache_dir")]
+    /// Neither reuse nor keep results, and drop the older ones of the same files
+    #[arg(long)]
     pub no_cache: bool,
 
     /// The plugin [default: the one installed with this program]

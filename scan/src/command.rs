@@ -5,7 +5,6 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use serde::Serialize;
 
 use crate::database::{Database, Entry};
 use crate::files;
@@ -39,7 +38,7 @@ fn has_extension(list: &str, path: impl AsRef<Path>) -> bool {
     path.as_ref().extension().is_some_and(|extension| is_among(list, extension))
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Command {
     pub directory: PathBuf,
     pub file: PathBuf,

@@ -1,7 +1,7 @@
 //! Reading, naming and safely writing files.
 
 use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -55,14 +55,8 @@ pub fn read_versioned<T: DeserializeOwned>(path: &Path, what: &str, newest: u32)
     Deserializer::from_str(&text).into_iter().map(|document| document.map_err(locate)).collect()
 }
 
-fn directory_of(path: &Path) -> &Path {
+pub fn directory_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-pub fn check_writable(path: &Path) -> Result<()> {
-    ensure!(!path.is_dir(), "cannot write {}: it is a directory", path.display());
-    ensure!(directory_of(path).is_dir(), "cannot write {}: its directory does not exist", path.display());
-    Ok(())
 }
 
 /// Whenever the program is stopped, the file is either as it was or complete.
@@ -74,8 +68,14 @@ pub fn write_atomically(path: &Path, contents: &[u8]) -> Result<()> {
             return std::fs::write(path, contents);
         }
         let target = path.canonicalize().unwrap_or(path.to_owned());
-        let permissions = existing.map_or(PermissionsExt::from_mode(0o666), |file| file.permissions());
-        let mut draft = tempfile::Builder::new().permissions(permissions).tempfile_in(directory_of(&target))?;
+        let readable = PermissionsExt::from_mode(0o666);
+        let mut draft = tempfile::Builder::new().permissions(readable).tempfile_in(directory_of(&target))?;
+        if let Some(old) = existing {
+            // Only root may keep another's ownership, and only a member the group.
+            let _ = fchown(draft.as_file(), None, Some(old.gid()));
+            let _ = fchown(draft.as_file(), Some(old.uid()), None);
+            draft.as_file().set_permissions(old.permissions())?;
+        }
         draft.write_all(contents)?;
         draft.persist(target)?;
         Ok(())

@@ -1,14 +1,18 @@
 //! `stack-scan`: runs the plugin on every file of a compilation database, and reports on the whole.
 
 #![forbid(unsafe_code)]
+#![deny(clippy::print_stdout, clippy::print_stderr, reason = "they panic if the stream is closed")]
 
 mod baseline;
 mod cache;
 mod cli;
 mod command;
 mod compile;
+mod console;
 mod database;
 mod files;
+mod lookups;
+mod outputs;
 mod records;
 mod render;
 mod report;
@@ -16,7 +20,6 @@ mod scan;
 mod selection;
 mod toolchain;
 
-use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
@@ -25,6 +28,8 @@ use stack_kinds::Kind;
 
 use crate::baseline::Baseline;
 use crate::cli::{Action, Arguments, Output};
+use crate::console::print;
+use crate::outputs::Outputs;
 use crate::report::Report;
 
 const FINDINGS: u8 = 1;
@@ -33,7 +38,7 @@ const INCOMPLETE: u8 = 3;
 
 fn main() -> ExitCode {
     run(Arguments::parse()).unwrap_or_else(|error| {
-        eprintln!("stack-scan: error: {error:#}");
+        console::remark(format_args!("stack-scan: error: {error:#}"));
         ExitCode::from(ERROR)
     })
 }
@@ -41,22 +46,27 @@ fn main() -> ExitCode {
 fn run(arguments: Arguments) -> Result<ExitCode> {
     match (arguments.action, arguments.explain) {
         (Some(Action::Generate { what }), _) => print(&cli::generate(what)?)?,
-        (Some(Action::Merge { reports, output }), _) => return conclude(&output, || Report::merge(&reports)),
+        (Some(Action::Merge { reports, output }), _) => {
+            return conclude(&output, |outputs| {
+                reports.iter().try_for_each(|report| outputs.spare(report, "a report to merge"))?;
+                Report::merge(&reports)
+            });
+        }
         (None, Some(kind)) => print(Kind::from_name(&kind).context("no such kind")?.manual().as_bytes())?,
-        (None, None) => return conclude(&arguments.output, || scan::scan(&arguments.scan)),
+        (None, None) => return conclude(&arguments.output, |outputs| scan::scan(&arguments.scan, outputs)),
     }
     Ok(ExitCode::SUCCESS)
 }
 
 /// Makes the report, applies the baselines to it, writes it, and gives the exit status.
-fn conclude(output: &Output, make_report: impl FnOnce() -> Result<Report>) -> Result<ExitCode> {
+fn conclude(output: &Output, make_report: impl FnOnce(&Outputs) -> Result<Report>) -> Result<ExitCode> {
     // Mistakes in these should show before a long scan, not after it.
+    let outputs = Outputs::new(output)?;
     let known = output.baseline.as_deref().map(Baseline::read).transpose()?;
     let replaced = output.write_baseline.as_deref().filter(|path| path.metadata().is_ok_and(|file| file.len() > 0));
     let replaced = replaced.map(Baseline::read).transpose()?;
-    [&output.output, &output.write_baseline].into_iter().flatten().try_for_each(|path| files::check_writable(path))?;
 
-    let mut report = make_report()?;
+    let mut report = make_report(&outputs)?;
     if let Some(path) = &output.write_baseline {
         let baseline = Baseline::of(&report, replaced);
         baseline.write(path)?;
@@ -68,23 +78,15 @@ fn conclude(output: &Output, make_report: impl FnOnce() -> Result<Report>) -> Re
 
     let text = render::render(&report, output)?;
     match &output.output {
-        Some(path) => files::write_atomically(path, text.as_bytes())?,
+        Some(path) => outputs::write(path, text.as_bytes())?,
         None => print(text.as_bytes())?,
     }
     if output.output.is_some() || output.format() != cli::Format::Text {
-        eprint!("{}", render::summary(&report));
+        console::remark(render::summary(&report).trim_end());
     }
     Ok(ExitCode::from(match (report.failures.is_empty(), report.findings.is_empty()) {
         (false, _) => INCOMPLETE,
         (true, false) => FINDINGS,
         (true, true) => 0,
     }))
-}
-
-/// A reader that has seen enough, like `head`, is no error.
-fn print(bytes: &[u8]) -> Result<()> {
-    match std::io::stdout().write_all(bytes) {
-        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error).context("cannot write the output"),
-        _ => Ok(()),
-    }
 }

@@ -78,7 +78,10 @@ pub fn add_to(report: &mut Report, records: &[Record], source: &Path, directory:
             "Counts" => {
                 report.summary.checks += record.field("Checks").and_then(|count| count.parse().ok()).unwrap_or(0)
             }
-            "UnstableCode" | "UndefinedBehavior" => report.findings.push(finding(record, place(), &message)),
+            "UnstableCode" | "UndefinedBehavior" => {
+                let included = file != files::relative(source, &root);
+                report.findings.push(finding(record, place(), &message, included));
+            }
             "Cause" => {
                 let cause = Cause { place: place(), message: message.trim_start_matches("cause: ").to_owned() };
                 report.findings.last_mut().into_iter().for_each(|finding| finding.causes.push(cause.clone()));
@@ -91,7 +94,7 @@ pub fn add_to(report: &mut Report, records: &[Record], source: &Path, directory:
     }
 }
 
-fn finding(record: &Record, place: Place, message: &str) -> Finding {
+fn finding(record: &Record, place: Place, message: &str, included: bool) -> Finding {
     let kinds = record.field("Kinds").unwrap_or_default();
     // Nothing in this depends on line numbers, on white space, or on the words of the message.
     let line = place.source_line().map(Into::into);
@@ -110,6 +113,7 @@ fn finding(record: &Record, place: Place, message: &str) -> Finding {
         hint: record.field("Hint").unwrap_or_default(),
         fingerprint: format!("{:016x}", xxh3_64(identity.as_bytes())),
         causes: Vec::new(),
+        included: Some(included),
     }
 }
 

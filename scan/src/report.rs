@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::files;
@@ -17,6 +17,9 @@ pub struct Report {
     /// What the paths are relative to.
     pub root: PathBuf,
     pub shard: Option<Shard>,
+    /// A digest of the commands that the whole run covers, and that its shards divide. Older reports have none.
+    #[serde(default)]
+    pub database: Option<String>,
     /// Whether files were named or excluded.
     pub partial: bool,
     pub summary: Summary,
@@ -54,6 +57,14 @@ pub struct Finding {
     pub hint: String,
     pub fingerprint: String,
     pub causes: Vec<Cause>,
+    /// Whether it was found in compiling another file, which includes this one. Older reports do not say.
+    #[serde(default)]
+    pub included: Option<bool>,
+}
+
+/// `a || b`, where `None` is unknown.
+pub fn either(a: Option<bool>, b: Option<bool>) -> Option<bool> {
+    if a == Some(true) || b == Some(true) { Some(true) } else { a.and(b) }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -133,29 +144,16 @@ impl Report {
         Report { version: VERSION, root, shard, ..Report::default() }
     }
 
-    /// Shards must be all those of one run: a missing one would pass for clean code.
     pub fn merge(paths: &[PathBuf]) -> Result<Report> {
         let (mut reports, mut origins): (Vec<Report>, Vec<&PathBuf>) = Default::default();
         for path in paths {
             reports.extend(files::read_versioned(path, "report", VERSION)?);
             origins.resize(reports.len(), path);
         }
-        let mut seen = BTreeSet::new();
-        let count = reports.iter().find_map(|report| report.shard).map_or(0, |shard| shard.count);
-        for (path, shard) in
-            origins.iter().zip(&reports).filter_map(|(path, report)| Some((path.display(), report.shard?)))
-        {
-            ensure!(
-                shard.count == count,
-                "{path} is one of {} shards, and an earlier report is one of {count}",
-                shard.count
-            );
-            ensure!(seen.insert(shard.index), "{path} is shard {}/{count} again", shard.index);
-        }
-        if let Some(missing) = (1..=count).find(|index| !seen.contains(index)) {
-            anyhow::bail!("shard {missing}/{count} is missing");
-        }
+        check_shards(origins.into_iter().zip(&reports))?;
         let mut whole = Report::new(reports[0].root.clone(), None);
+        whole.database = reports[0].database.clone();
+        whole.database.take_if(|first| reports.iter().any(|report| report.database.as_ref() != Some(first)));
         for report in reports {
             whole.partial |= report.partial;
             whole.summary.checks += report.summary.checks;
@@ -182,8 +180,13 @@ impl Report {
             findings.sort_by_cached_key(|finding| {
                 (finding.place.clone(), finding.verdict.as_deref() == Some("latent"), finding.clone())
             });
-            findings.dedup_by(|a, b| {
-                (&a.place.file, a.place.line, a.place.column) == (&b.place.file, b.place.line, b.place.column)
+            findings.dedup_by(|a, kept| {
+                let is_repeat = (&a.place.file, a.place.line, a.place.column)
+                    == (&kept.place.file, kept.place.line, kept.place.column);
+                if is_repeat {
+                    kept.included = either(kept.included, a.included);
+                }
+                is_repeat
             });
         }
         sort_once(&mut self.undecided);
@@ -203,5 +206,31 @@ impl Report {
             findings: self.findings.len(),
             ..self.summary
         };
+    }
+}
+
+/// Shards must be all those of one run: a file that none of them has would pass for clean code.
+fn check_shards<'a>(reports: impl Iterator<Item = (&'a PathBuf, &'a Report)>) -> Result<()> {
+    let (mut count, mut database, mut indices, mut sources) = (None, None, BTreeSet::new(), BTreeSet::new());
+    for (path, report) in reports {
+        let (Some(shard), path) = (report.shard, path.display()) else { continue };
+        let count = *count.get_or_insert(shard.count);
+        ensure!(
+            shard.count == count,
+            "{path} is one of {} shards, and an earlier report is one of {count}",
+            shard.count
+        );
+        ensure!(indices.insert(shard.index), "{path} is shard {}/{count} again", shard.index);
+        // Without digests, only a file in two shards gives it away.
+        ensure!(
+            report.database.as_ref().is_none_or(|digest| *database.get_or_insert(digest) == digest)
+                && report.analysed.iter().all(|source| sources.insert(source)),
+            "{path} and an earlier shard come from different compilation databases, or different choices of files"
+        );
+    }
+    let count = count.unwrap_or(0);
+    match (1..=count).find(|index| !indices.contains(index)) {
+        Some(missing) => bail!("shard {missing}/{count} is missing"),
+        None => Ok(()),
     }
 }

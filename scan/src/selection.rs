@@ -12,8 +12,8 @@ use crate::files;
 
 pub struct Selection<'a> {
     pub root: PathBuf,
-    /// Each source with its entries.
-    pub sources: Vec<(&'a Path, Vec<&'a Entry>)>,
+    /// Each source of all shards, in order, with its entries.
+    pub sources: BTreeMap<&'a Path, Vec<&'a Entry>>,
     excluded_relative: GlobSet,
     excluded_absolute: GlobSet,
 }
@@ -37,7 +37,7 @@ impl<'a> Selection<'a> {
             || arguments.exclude.iter().map(|pattern| pattern.trim_start_matches("./").trim_end_matches('/'));
         let mut selection = Selection {
             root: arguments.root.as_deref().map_or_else(|| find_root(database), files::resolve),
-            sources: Vec::new(),
+            sources: BTreeMap::new(),
             excluded_relative: globs(patterns().map(|pattern| format!("**/{pattern}")))?,
             excluded_absolute: globs(
                 patterns().filter(|pattern| pattern.starts_with('/') || pattern.starts_with("*/")).map(Into::into),
@@ -52,8 +52,7 @@ impl<'a> Selection<'a> {
             }
         }
         ensure!(!sources.is_empty(), "every file is excluded, so there is nothing to analyse");
-        let (skipped, stride) = arguments.shard.map_or((0, 1), |shard| (shard.index - 1, shard.count));
-        selection.sources = sources.into_iter().skip(skipped).step_by(stride).collect();
+        selection.sources = sources;
         Ok(selection)
     }
 

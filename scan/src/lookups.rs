@@ -1,0 +1,92 @@
+//! Where a compile may have looked for headers. A file that appears there can change what it reads.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+/// Each name may have been looked for in each directory.
+#[derive(Serialize, Deserialize)]
+pub struct Lookups {
+    pub directories: BTreeSet<String>,
+    pub names: BTreeSet<String>,
+}
+
+impl Lookups {
+    /// From the directories on the search path, and the files that were read as clang spells them.
+    pub fn of(search_path: Vec<String>, read: &[String]) -> Lookups {
+        // A quoted name is looked for beside the file that has it, and one after `-include` in the working directory.
+        let beside = read.iter().filter_map(|file| Some(Path::new(file).parent()?.to_str()?.to_owned()));
+        let directories: BTreeSet<String> = search_path.into_iter().chain(beside).chain([String::new()]).collect();
+        let mut names = BTreeSet::new();
+        for file in read {
+            let below = |directory: &String| without_dot(file).strip_prefix(without_dot(directory)).ok();
+            let spellings = directories.iter().filter_map(below).filter(|name| name.is_relative());
+            names.extend(spellings.map(|name| name.to_string_lossy().into_owned()));
+        }
+        Lookups { directories, names }
+    }
+}
+
+/// Clang leaves a leading `./` off the files that it lists.
+fn without_dot(path: &str) -> &Path {
+    Path::new(path).strip_prefix(".").unwrap_or(path.as_ref())
+}
+
+/// The directories in the output of clang's `-v`, with those that do not exist yet.
+pub fn search_path(verbose: &str) -> Vec<String> {
+    let listed = verbose.lines().skip_while(|line| !line.ends_with("search starts here:"));
+    let listed = listed.take_while(|&line| line != "End of search list.").filter_map(|line| line.strip_prefix(' '));
+    let ignored =
+        verbose.lines().filter_map(|line| line.strip_prefix("ignoring ")?.split_once('"')?.1.strip_suffix('"'));
+    listed.chain(ignored).map(Into::into).collect()
+}
+
+/// The names that `__has_include` and `__has_embed` ask for in a text; `None` if a macro has a part in one.
+pub fn names_asked_for(text: &[u8]) -> Option<Vec<String>> {
+    let mut names = Vec::new();
+    for start in memchr::memmem::find_iter(text, b"__has_") {
+        let operators = ["__has_include_next", "__has_include", "__has_embed"];
+        let Some(rest) = operators.iter().find_map(|operator| text[start..].strip_prefix(operator.as_bytes())) else {
+            continue;
+        };
+        let line = memchr::memrchr2(b'\n', b'\r', &text[..start]).unwrap_or(0);
+        let before = text[line..start].trim_ascii_end();
+        let before = before.strip_suffix(b"(").unwrap_or(before).trim_ascii_end();
+        // These name the operator without using it, as does a comment that starts with its name.
+        if ["define", "defined", "def", "//", "/*"].iter().any(|word| before.ends_with(word.as_bytes())) {
+            continue;
+        }
+        let (open, name) = rest.trim_ascii_start().strip_prefix(b"(")?.trim_ascii_start().split_first()?;
+        let close = [(b'<', b'>'), (b'"', b'"')].iter().find(|pair| pair.0 == *open)?.1;
+        // In a macro's body, the parts of a name in angle brackets may be parameters.
+        let is_in_macro =
+            memchr::memmem::find(before, b"define ").is_some() || text[..line].trim_ascii_end().ends_with(b"\\");
+        if is_in_macro && close == b'>' {
+            return None;
+        }
+        names.push(str::from_utf8(&name[..memchr::memchr(close, name)?]).ok()?.to_owned());
+    }
+    Some(names)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_names_that_are_written_out_are_known() {
+        let guarded = b"#if defined(__has_include) && __has_include( <a/b.h> )\n#elif __has_embed(\"c\")\n#endif // __has_include";
+        assert_eq!(names_asked_for(guarded).unwrap(), ["a/b.h", "c"]);
+        for hidden in ["#if __has_include(NAME)", "#define HAS __has_include\n", "#define HAS(x) __has_include(<x.h>)"]
+        {
+            assert_eq!(names_asked_for(hidden.as_bytes()), None, "{hidden}");
+        }
+    }
+
+    #[test]
+    fn a_header_has_a_name_under_each_directory_above_it() {
+        let lookups = Lookups::of(vec!["./inc".into(), "/usr".into()], &["inc/net/a.h".into(), "/usr/b.h".into()]);
+        assert_eq!(Vec::from_iter(lookups.names), ["a.h", "b.h", "inc/net/a.h", "net/a.h"]);
+    }
+}
