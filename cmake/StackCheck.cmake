@@ -1,7 +1,7 @@
 # stack_check(<target>... [REQUIRED] [OPTIONS <option>...])
 #
-# Reports unstable code while the targets' C and C++ sources compile. With another compiler than the
-# plugin's clang it warns and changes nothing, or with REQUIRED stops.
+# Reports unstable code while the targets' C and C++ sources compile. For sources that another compiler than the
+# plugin's clang builds, it warns and changes nothing, or with REQUIRED stops.
 function(stack_check)
   cmake_parse_arguments(PARSE_ARGV 0 given "REQUIRED" "" "OPTIONS")
   if(NOT given_UNPARSED_ARGUMENTS)
@@ -10,26 +10,66 @@ function(stack_check)
   get_property(plugin GLOBAL PROPERTY STACK_PLUGIN)
   get_property(llvm GLOBAL PROPERTY STACK_LLVM_VERSION)
 
-  # ccache hashes the plugin only if -fplugin names it, and NOLINT comments only if -C keeps them.
-  set(flags "-fplugin=${plugin}" "-fpass-plugin=${plugin}" "-Rpass=^stack$" "SHELL:-Xclang -C")
+  # ccache hashes the plugin only if -fplugin names it.
+  set(flags "-fplugin=${plugin}" "-fpass-plugin=${plugin}" "-Rpass=^stack$")
   foreach(option IN LISTS given_OPTIONS)
     list(APPEND flags "SHELL:-Xclang -mllvm -Xclang '-stack-options=${option}'")
   endforeach()
 
+  set(checked "")
+  set(unchecked "")
   foreach(language C CXX)
-    set(compiler "${CMAKE_${language}_COMPILER_ID} ${CMAKE_${language}_COMPILER_VERSION}")
-    if(plugin AND compiler MATCHES "^Clang ${llvm}\\.")
+    if(plugin AND "${CMAKE_${language}_COMPILER_ID} ${CMAKE_${language}_COMPILER_VERSION}" MATCHES "^Clang ${llvm}\\.")
+      list(APPEND checked ${language})
       foreach(target IN LISTS given_UNPARSED_ARGUMENTS)
         target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:${language}>:${flags}>")
       endforeach()
     elseif(CMAKE_${language}_COMPILER_ID)
-      set(severity WARNING)
-      if(given_REQUIRED)
-        set(severity FATAL_ERROR)
-      endif()
-      list(JOIN given_UNPARSED_ARGUMENTS ", " targets)
-      message(${severity} "Stack does not check ${targets}: it needs clang ${llvm}, and the ${language} compiler is "
-                          "${compiler}. Set CMAKE_${language}_COMPILER, or run stack-scan, which takes any compiler's build.")
+      list(APPEND unchecked ${language})
     endif()
   endforeach()
+
+  foreach(language IN LISTS unchecked)
+    set(arguments "${language} ${given_REQUIRED} \"${checked}\" ${given_UNPARSED_ARGUMENTS}")
+    # Sources may still be added.
+    if(CMAKE_VERSION VERSION_LESS 3.19)
+      cmake_language(EVAL CODE "_stack_complain(${arguments})")
+    else()
+      cmake_language(EVAL CODE "cmake_language(DEFER CALL _stack_complain ${arguments})")
+    endif()
+  endforeach()
+endfunction()
+
+# Names the targets, after the three arguments, that have sources in a language that is not checked.
+function(_stack_complain language required any_is_checked)
+  list(JOIN CMAKE_${language}_SOURCE_FILE_EXTENSIONS "|" endings)
+  string(REPLACE "+" "\\+" endings "${endings}")
+  set(targets "")
+  foreach(target IN LISTS ARGN)
+    if(NOT any_is_checked)
+      list(APPEND targets ${target})
+    endif()
+    get_property(sources TARGET ${target} PROPERTY SOURCES)
+    foreach(source IN LISTS sources)
+      get_property(stated SOURCE "${source}" TARGET_DIRECTORY ${target} PROPERTY LANGUAGE)
+      # A generator expression ends in `>`.
+      if(stated STREQUAL language OR (NOT stated AND source MATCHES "\\.(${endings})>*$"))
+        list(APPEND targets ${target})
+      endif()
+    endforeach()
+  endforeach()
+  if(NOT targets)
+    return()
+  endif()
+
+  set(severity WARNING)
+  if(required)
+    set(severity FATAL_ERROR)
+  endif()
+  get_property(llvm GLOBAL PROPERTY STACK_LLVM_VERSION)
+  list(REMOVE_DUPLICATES targets)
+  list(JOIN targets ", " targets)
+  message(${severity} "Stack does not check ${targets}: it needs clang ${llvm}, and the ${language} compiler is "
+                      "${CMAKE_${language}_COMPILER_ID} ${CMAKE_${language}_COMPILER_VERSION}. Set "
+                      "CMAKE_${language}_COMPILER, or run stack-scan, which takes any compiler's build.")
 endfunction()

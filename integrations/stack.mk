@@ -1,6 +1,21 @@
-# Include this in a Makefile whose CC and CXX are the plugin's clang.
+# Include this in a Makefile. It checks what CC and CXX compile with CFLAGS and CXXFLAGS, if they are clang.
 STACK_PLUGIN ?= /usr/lib/libstack.so
-# ccache hashes the plugin only if -fplugin names it, and NOLINT comments only if -C keeps them.
-STACK_FLAGS = -fplugin=$(STACK_PLUGIN) -fpass-plugin=$(STACK_PLUGIN) '-Rpass=^stack$$' -Xclang -C
-%.o: override CFLAGS += $(STACK_FLAGS)
-%.o: override CXXFLAGS += $(STACK_FLAGS)
+
+# Assembling and linking do not use these flags, and must not warn of that. ccache hashes the plugin only if
+# -fplugin names it. libtool would take a bare -Rpass for a run path. A `$` at the end of a word would be
+# expanded by a make that inherits the flags.
+STACK_FLAGS = --start-no-unused-arguments -fplugin=$(STACK_PLUGIN) -fpass-plugin=$(STACK_PLUGIN) \
+  -Xclang=-Rpass=^stack$$.? --end-no-unused-arguments
+
+# The flags for compiler $1, which is asked once whether it takes them.
+stack_flags_for = $(call stack_ask,stack_takes_$(subst :,_,$(subst =,_,$(subst $() ,_,$1))),$1)
+stack_ask = $(if $($1),,$(eval $1 := $(shell $2 --start-no-unused-arguments -Xclang=-w -E - </dev/null >/dev/null 2>&1 \
+  && echo yes || echo no)))$(if $(filter yes,$($1)),$(STACK_FLAGS))
+
+# A make above this one may have added them already.
+ifeq ($(findstring -fpass-plugin=$(STACK_PLUGIN),$(value CFLAGS)),)
+%: private override CFLAGS += $(call stack_flags_for,$(CC))
+endif
+ifeq ($(findstring -fpass-plugin=$(STACK_PLUGIN),$(value CXXFLAGS)),)
+%: private override CXXFLAGS += $(call stack_flags_for,$(CXX))
+endif

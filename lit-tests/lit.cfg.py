@@ -57,6 +57,7 @@ wanted = [
     "make",
     "meson",
     "ccache",
+    "libtool",
     "parallel",
     "sshd",
     "vim",

@@ -21,8 +21,9 @@ build() {
     place 644 "$file" "$stage/lib/cmake/Stack/${file##*/}"
   done
   for file in README.md docs/*.md integrations/*; do
-    place 644 "$file" "$share/doc/stack/$file"
+    [[ $file == */stack.ini ]] || place 644 "$file" "$share/doc/stack/$file"
   done
+  place 644 <(sed -E "s/(clang\+*)-19/\1-$llvm/g" integrations/stack.ini) "$share/doc/stack/integrations/stack.ini"
 }
 
 # Copies a file with this mode. A running compiler keeps the old one, and an equal one keeps its date.
