@@ -20,8 +20,14 @@ pub fn annotate(program: &mut dyn Program) -> Vec<Annotation> {
     let mut annotations = Vec::new();
     for id in program.definitions() {
         let (function, flow) = prepare::prepare(program, id, None);
-        let unit =
-            Unit { function: &function, flow: &flow, symbols: program.symbols(), sources: &sources, options: &options };
+        let unit = Unit {
+            function: &function,
+            flow: &flow,
+            program,
+            symbols: program.symbols(),
+            sources: &sources,
+            options: &options,
+        };
         let encoding = encode::encode(&unit, &Settings { keep_repeats: true, ..Settings::default() });
         annotations.extend(encoding.hazards.iter().map(|hazard| Annotation {
             handle: function.values[hazard.instruction].handle,

@@ -130,6 +130,9 @@ pub enum Op {
     CompareFloats(u8),
     Convert(Conversion),
     Select,
+    /// The operand, or any value if that is poison or uninitialised.
+    Freeze,
+    Float(FloatOperation),
     /// A function of its operands that is not modelled. The number tells such functions apart.
     Opaque(u32),
     /// A member of a call's struct result.
@@ -138,6 +141,7 @@ pub enum Op {
     /// Reserves stack memory.
     Slot {
         size: Option<u64>,
+        alignment: u32,
     },
     /// `[base]` for a member, and `[base, index]` otherwise.
     Offset {
@@ -159,6 +163,9 @@ pub enum Op {
         end: u64,
     },
     RequireNonNull(Requirement),
+    RequireAlignment(u32),
+    /// The operands are undefined if they are uninitialised.
+    RequireSet,
 
     /// Goes to any successor. `must_progress` marks a loop that may be assumed to end.
     Jump {
@@ -177,6 +184,11 @@ pub enum Op {
 impl Op {
     pub const ZERO: Op = Op::Constant { low: 0, high: 0 };
     pub const JUMP: Op = Op::Jump { must_progress: false };
+
+    /// Whether it only states what its operands must be.
+    pub fn is_requirement(self) -> bool {
+        matches!(self, Op::RequireRange { .. } | Op::RequireNonNull(_) | Op::RequireAlignment(_) | Op::RequireSet)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -207,12 +219,41 @@ pub enum Conversion {
     },
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FloatOperation {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    MultiplyAdd,
+    Narrow,
+    FromInteger {
+        signed: bool,
+    },
+    Floor,
+    Ceiling,
+    Truncate,
+    /// Takes a half away from zero.
+    Round,
+    RoundToEven,
+    SquareRoot,
+}
+
+/// What follows a member in its struct.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tail {
+    Members,
+    /// Bytes that are either padding or one more member.
+    Bytes,
+    Nothing,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Step {
-    /// `member` tells members of all structs apart. Only padding follows one that `is_last`.
-    Member { offset: u64, member: u32, is_last: bool },
-    /// Indexes an array.
-    Element { size: u64, count: u64 },
+    /// `structure` tells struct types apart.
+    Member { offset: u64, structure: u32, tail: Tail },
+    /// Indexes an array. One that `is_declared` is part of a global variable's own type.
+    Element { size: u64, count: u64, is_declared: bool },
     /// Adds to a pointer.
     Stride { size: u64 },
 }
@@ -221,9 +262,16 @@ pub enum Step {
 pub struct Access {
     pub size: Option<u32>,
     pub alignment: u32,
-    /// Volatile or atomic.
     pub is_volatile: bool,
+    pub is_atomic: bool,
     pub tag: Option<TypeTag>,
+}
+
+impl Access {
+    /// Whether a device or another thread may use the memory too.
+    pub fn is_shared(self) -> bool {
+        self.is_volatile || self.is_atomic
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -231,6 +279,8 @@ pub struct Call {
     pub writes_memory: bool,
     pub reads_memory: bool,
     pub returns: Returns,
+    /// Whether the library table describes it: builtins are on, and the name and prototype match.
+    pub is_library: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,6 +8,7 @@
 mod annotate;
 mod decide;
 mod encode;
+mod execution;
 pub mod ir;
 mod library;
 mod module;

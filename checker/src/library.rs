@@ -4,9 +4,41 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::Operator;
+use crate::ir::{FloatOperation, Operator, Type};
 
-pub struct Row {
+/// One function of a row.
+#[derive(Clone, Copy)]
+pub struct Entry {
+    pub(crate) row: &'static Row,
+    name: &'static str,
+    /// A letter for the result and for each parameter: `v`oid, `i`nteger, `f`loat or `p`ointer. A closing `+`
+    /// stands for any further ones. Empty for an intrinsic, which LLVM checks.
+    prototype: &'static str,
+}
+
+impl Entry {
+    pub fn has_prototype(self, result: Type, arguments: impl Iterator<Item = Type>) -> bool {
+        let mut letters = std::iter::once(result).chain(arguments).map(|ty| match ty {
+            Type::Void => b'v',
+            Type::Integer(_) => b'i',
+            Type::Float(_) => b'f',
+            Type::Pointer { .. } => b'p',
+            Type::Unmodelled => b'?',
+        });
+        match self.prototype.strip_suffix('+') {
+            Some(fixed) => letters.take(fixed.len()).eq(fixed.bytes()),
+            None => self.prototype.is_empty() || letters.by_ref().eq(self.prototype.bytes()),
+        }
+    }
+
+    /// Whether the name keeps its meaning without builtins, as intrinsics, `new` and `delete` do.
+    pub fn is_reserved(self) -> bool {
+        self.prototype.is_empty() || self.name.starts_with("_Z")
+    }
+}
+
+pub(crate) struct Row {
+    /// Each as `name:prototype`.
     names: &'static str,
     /// The arguments that must not be null, counted from zero.
     pub(crate) non_null: &'static [usize],
@@ -26,7 +58,10 @@ pub(crate) enum Role {
         size: &'static [usize],
         may_throw: bool,
     },
-    Frees,
+    /// `operator delete` is replaceable, and so may write memory too.
+    Frees {
+        may_write: bool,
+    },
     Reallocates,
     /// `(to, from, length)`
     Copies {
@@ -40,7 +75,14 @@ pub(crate) enum Role {
     Assumes,
     StartsScope,
     EndsScope,
-    CountsZeros,
+    CountsZeros {
+        leading: bool,
+    },
+    CountsOnes,
+    SwapsBytes,
+    /// Gives what the optimiser or the caller chooses.
+    Varies,
+    Float(FloatOperation),
     FloatAbs,
     FloatClass,
     /// Returns the wrapped result, and whether it overflowed.
@@ -62,42 +104,65 @@ const fn allocates(size: &'static [usize]) -> Role {
     Role::Allocates { size, may_throw: false }
 }
 
+const fn float(names: &'static str, operation: FloatOperation) -> Row {
+    row(names, &[], Role::Float(operation))
+}
+
+const DELETES: Role = Role::Frees { may_write: true };
+
 static ROWS: &[Row] = &[
-    row("malloc", &[], allocates(&[0])),
-    row("calloc", &[], allocates(&[0, 1])),
-    row("aligned_alloc memalign", &[], allocates(&[1])),
-    row("strdup strndup wcsdup", &[0], allocates(&[])),
-    row("_ZnwmRKSt9nothrow_t _ZnamRKSt9nothrow_t _ZnwjRKSt9nothrow_t _ZnajRKSt9nothrow_t", &[], allocates(&[0])),
+    row("malloc:pi", &[], allocates(&[0])),
+    row("calloc:pii", &[], allocates(&[0, 1])),
+    row("aligned_alloc:pii memalign:pii", &[], allocates(&[1])),
+    row("strdup:pp strndup:ppi wcsdup:pp", &[0], allocates(&[])),
+    row("_ZnwmRKSt9nothrow_t:pip _ZnamRKSt9nothrow_t:pip", &[], allocates(&[0])),
+    row("_ZnwjRKSt9nothrow_t:pip _ZnajRKSt9nothrow_t:pip", &[], allocates(&[0])),
     row(
-        "_Znwm _Znam _Znwj _Znaj _ZnwmSt11align_val_t _ZnamSt11align_val_t",
+        "_Znwm:pi _Znam:pi _Znwj:pi _Znaj:pi _ZnwmSt11align_val_t:pii _ZnamSt11align_val_t:pii",
         &[],
         Role::Allocates { size: &[0], may_throw: true },
     ),
-    row("free _ZdlPv _ZdaPv _ZdlPvm _ZdaPvm _ZdlPvj _ZdaPvj", &[], Role::Frees),
-    row("_ZdlPvSt11align_val_t _ZdaPvSt11align_val_t _ZdlPvmSt11align_val_t _ZdaPvmSt11align_val_t", &[], Role::Frees),
-    row("realloc reallocarray", &[], Role::Reallocates),
-    row("memcpy mempcpy __memcpy_chk llvm.memcpy", &[0, 1], Role::Copies { may_overlap: false }),
-    row("memmove __memmove_chk llvm.memmove", &[0, 1], Role::Copies { may_overlap: true }),
-    row("memset __memset_chk llvm.memset", &[0], Role::Fills),
-    row("abs labs llabs imaxabs llvm.abs", &[], Role::Abs),
-    row("strlen strnlen strchr strrchr memchr memrchr wcslen atoi atol atoll atof", &[0], Role::Inspects),
-    row("memcmp bcmp strcmp strncmp strcasecmp strncasecmp strcoll wcscmp", &[0, 1], Role::Inspects),
-    row("strstr strspn strcspn strpbrk", &[0, 1], Role::Inspects),
-    row("strcpy strncpy stpcpy strcat strncat sprintf vsprintf fprintf vfprintf fputs", &[0, 1], Role::Other),
-    row("strtol strtoul strtoll strtoull strtod strtof printf vprintf puts getenv", &[0], Role::Other),
-    row("fclose fgetc getc fseek ftell rewind feof ferror fileno", &[0], Role::Other),
-    row("fputc putc ungetc", &[1], Role::Other),
-    row("snprintf vsnprintf", &[2], Role::Other),
-    row("fgets", &[0, 2], Role::Other),
-    row("fread fwrite", &[3], Role::Other),
-    row("qsort", &[0, 3], Role::Other),
+    row("free:vp", &[], Role::Frees { may_write: false }),
+    row("_ZdlPv:vp _ZdaPv:vp _ZdlPvm:vpi _ZdaPvm:vpi _ZdlPvj:vpi _ZdaPvj:vpi", &[], DELETES),
+    row("_ZdlPvSt11align_val_t:vpi _ZdaPvSt11align_val_t:vpi", &[], DELETES),
+    row("_ZdlPvmSt11align_val_t:vpii _ZdaPvmSt11align_val_t:vpii", &[], DELETES),
+    row("realloc:ppi reallocarray:ppii", &[], Role::Reallocates),
+    row("memcpy:pppi mempcpy:pppi __memcpy_chk:pppii llvm.memcpy", &[0, 1], Role::Copies { may_overlap: false }),
+    row("memmove:pppi __memmove_chk:pppii llvm.memmove", &[0, 1], Role::Copies { may_overlap: true }),
+    row("memset:ppii __memset_chk:ppiii llvm.memset", &[0], Role::Fills),
+    row("abs:ii labs:ii llabs:ii imaxabs:ii llvm.abs", &[], Role::Abs),
+    row("strlen:ip strnlen:ipi strchr:ppi strrchr:ppi memchr:ppii memrchr:ppii wcslen:ip", &[0], Role::Inspects),
+    row("atoi:ip atol:ip atoll:ip atof:fp", &[0], Role::Inspects),
+    row("memcmp:ippi bcmp:ippi strcmp:ipp strncmp:ippi strcasecmp:ipp strncasecmp:ippi", &[0, 1], Role::Inspects),
+    row("strcoll:ipp wcscmp:ipp strstr:ppp strspn:ipp strcspn:ipp strpbrk:ppp", &[0, 1], Role::Inspects),
+    row("strcpy:ppp strncpy:pppi stpcpy:ppp strcat:ppp strncat:pppi", &[0, 1], Role::Other),
+    row("sprintf:ipp+ vsprintf:ipp+ fprintf:ipp+ vfprintf:ipp+ fputs:ipp", &[0, 1], Role::Other),
+    row("strtol:ippi strtoul:ippi strtoll:ippi strtoull:ippi strtod:fpp strtof:fpp", &[0], Role::Other),
+    row("printf:ip+ vprintf:ip+ puts:ip getenv:pp", &[0], Role::Other),
+    row("fclose:ip fgetc:ip getc:ip fseek:ipii ftell:ip rewind:vp feof:ip ferror:ip fileno:ip", &[0], Role::Other),
+    row("fputc:iip putc:iip ungetc:iip", &[1], Role::Other),
+    row("snprintf:ipip+ vsnprintf:ipip+", &[2], Role::Other),
+    row("fgets:ppip", &[0, 2], Role::Other),
+    row("fread:ipiip fwrite:ipiip", &[3], Role::Other),
+    row("qsort:vpiip", &[0, 3], Role::Other),
     row("llvm.expect llvm.threadlocal.address llvm.launder.invariant.group", &[], Role::Identity),
     row("llvm.prefetch llvm.stacksave llvm.stackrestore llvm.var.annotation llvm.fake.use", &[], Role::Ignored),
     row("llvm.instrprof llvm.invariant llvm.experimental.noalias.scope.decl", &[], Role::Ignored),
     row("llvm.assume", &[], Role::Assumes),
     row("llvm.lifetime.start", &[], Role::StartsScope),
     row("llvm.lifetime.end", &[], Role::EndsScope),
-    row("llvm.ctlz llvm.cttz", &[], Role::CountsZeros),
+    row("llvm.ctlz", &[], Role::CountsZeros { leading: true }),
+    row("llvm.cttz", &[], Role::CountsZeros { leading: false }),
+    row("llvm.ctpop", &[], Role::CountsOnes),
+    row("llvm.bswap", &[], Role::SwapsBytes),
+    row("llvm.objectsize llvm.is.constant llvm.eh.typeid.for llvm.returnaddress llvm.frameaddress", &[], Role::Varies),
+    float("llvm.fmuladd", FloatOperation::MultiplyAdd),
+    float("llvm.floor", FloatOperation::Floor),
+    float("llvm.ceil", FloatOperation::Ceiling),
+    float("llvm.trunc", FloatOperation::Truncate),
+    float("llvm.round", FloatOperation::Round),
+    float("llvm.rint llvm.nearbyint llvm.roundeven", FloatOperation::RoundToEven),
+    float("llvm.sqrt", FloatOperation::SquareRoot),
     row("llvm.fabs", &[], Role::FloatAbs),
     row("llvm.is.fpclass", &[], Role::FloatClass),
     checked("llvm.sadd.with.overflow", Operator::Add, true),
@@ -108,14 +173,20 @@ static ROWS: &[Row] = &[
     checked("llvm.umul.with.overflow", Operator::Mul, false),
 ];
 
-/// The row for a symbol. Suffixes after a dot, which name an intrinsic's types or mark a fortified
+/// The entry for a symbol. Suffixes after a dot, which name an intrinsic's types or mark a fortified
 /// wrapper, do not count.
-pub(crate) fn find(mut name: &str) -> Option<&'static Row> {
-    static BY_NAME: LazyLock<FxHashMap<&str, &Row>> =
-        LazyLock::new(|| ROWS.iter().flat_map(|row| row.names.split(' ').map(move |name| (name, row))).collect());
+pub(crate) fn find(mut name: &str) -> Option<Entry> {
+    static BY_NAME: LazyLock<FxHashMap<&str, Entry>> = LazyLock::new(|| {
+        let functions = ROWS.iter().flat_map(|row| row.names.split(' ').map(move |function| (row, function)));
+        let entry = |(row, function): (&'static Row, &'static str)| {
+            let (name, prototype) = function.split_once(':').unwrap_or((function, ""));
+            (name, Entry { row, name, prototype })
+        };
+        functions.map(entry).collect()
+    });
     loop {
-        if let Some(row) = BY_NAME.get(name) {
-            return Some(row);
+        if let Some(&entry) = BY_NAME.get(name) {
+            return Some(entry);
         }
         name = name.rsplit_once('.')?.0;
     }

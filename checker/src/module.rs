@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use rustc_hash::{FxHashMap, FxHashSet};
 use solver_shim::Shortfall;
 
-use crate::decide::{self, Conclusions};
+use crate::decide::{self, Conclusions, Doubt};
 use crate::ir::Position;
 use crate::options::Options;
 use crate::prepare::{self, Callees};
@@ -42,9 +42,9 @@ pub fn analyse(program: &mut dyn Program, options: &Options, counts: bool) -> Ve
     }
     run.drop_repeats_of_callees();
     run.drop_disputed_instantiations(program, &functions);
+    run.drop_suppressed(program.symbols());
     let mut places = FxHashSet::default();
     run.findings.retain(|finding| finding.position.is_none() || places.insert(finding.position));
-    run.drop_suppressed(program.symbols());
     run.finish(program)
 }
 
@@ -96,6 +96,7 @@ impl Run<'_> {
         let unit = Unit {
             function: &function,
             flow: &flow,
+            program,
             symbols: program.symbols(),
             sources: &self.sources,
             options: self.options,
@@ -224,10 +225,12 @@ fn notes(unit: &Unit, function: GlobalId, conclusions: &Conclusions, findings: O
     for undecided in &conclusions.undecided {
         let (name, what) =
             if undecided.is_check { ("UndecidedCheck", "check") } else { ("UndecidedOperation", "operation") };
-        let budget = if undecided.shortfall == Shortfall::Query { "one query" } else { "the function" };
-        let message = Message::default()
-            .text(format!("this {what} was left undecided: "))
-            .field("Reason", format!("the solver's budget for {budget} ran out"));
+        let reason = match undecided.doubt {
+            Doubt::Budget(Shortfall::Query) => "the solver's budget for one query ran out",
+            Doubt::Budget(Shortfall::Total) => "the solver's budget for the function ran out",
+            Doubt::NoExecution => "it depends on a long loop or on values that are not modelled",
+        };
+        let message = Message::default().text(format!("this {what} was left undecided: ")).field("Reason", reason);
         notes.push(missed(name, undecided.instruction, message));
     }
     if let Some(value) = conclusions.encoding.unmodelled.filter(|&value| !unit.is_inlined(value)) {
@@ -263,7 +266,7 @@ fn notes(unit: &Unit, function: GlobalId, conclusions: &Conclusions, findings: O
 mod tests {
     use super::*;
     use crate::ir::{Block, Function, Op, Type};
-    use crate::program::{Definition, Global, Probe};
+    use crate::program::{Definition, Global, Piece, Probe};
 
     /// Three functions that only return. Lifting the first panics, and the second is too large.
     struct Awkward(Symbols);
@@ -279,6 +282,7 @@ mod tests {
                     has_this: false,
                     is_variadic: false,
                     can_inline: false,
+                    is_replaceable: false,
                     size,
                 };
                 self.0.globals.push(Global { definition: Some(definition), ..Global::default() })
@@ -296,6 +300,10 @@ mod tests {
 
         fn symbols(&self) -> &Symbols {
             &self.0
+        }
+
+        fn fixed_content(&self, _: usize, _: u64) -> Option<Piece> {
+            None
         }
 
         fn survive_optimisation(&mut self, _: &[Probe]) -> Option<Vec<bool>> {

@@ -1,11 +1,12 @@
 //! What the checker needs from its host.
 
+use std::ops::Range;
 use std::path::PathBuf;
 
 use index_vec::{IndexVec, define_index_type};
 
 use crate::ir::{Function, Position, Type};
-use crate::library::{self, Row};
+use crate::library::{self, Entry};
 
 define_index_type! { pub struct GlobalId = u32; }
 define_index_type! { pub struct FileId = u32; }
@@ -24,6 +25,9 @@ pub trait Program {
 
     fn symbols(&self) -> &Symbols;
 
+    /// What the global with this handle has at `offset`, if it is a variable that nothing can write to.
+    fn fixed_content(&self, variable: usize, offset: u64) -> Option<Piece>;
+
     /// For each probe, whether the optimiser leaves it in; `None` if the optimiser could not be run.
     fn survive_optimisation(&mut self, probes: &[Probe]) -> Option<Vec<bool>>;
 }
@@ -32,10 +36,34 @@ pub trait Program {
 pub struct Symbols {
     pub globals: IndexVec<GlobalId, Global>,
     pub files: IndexVec<FileId, SourceFile>,
-    pub tag_parents: IndexVec<TypeTag, Option<TypeTag>>,
+    pub types: IndexVec<TypeTag, TypeNode>,
+    pub is_big_endian: bool,
     /// The file that was compiled, as the compiler opened it.
     pub main_file: PathBuf,
     pub main_file_in_debug_info: Option<SourceFile>,
+}
+
+/// A scalar type, or a member of a struct. A member's parent is what it holds.
+pub struct TypeNode {
+    pub parent: Option<TypeTag>,
+    pub is_member: bool,
+}
+
+/// One scalar of an initialiser, or a run of zeros. Outside the variable it has no bytes.
+pub struct Piece {
+    pub bytes: Range<u64>,
+    pub content: Initial,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Initial {
+    Bits(u128),
+    /// From the global with this handle.
+    Address {
+        global: usize,
+        offset: i64,
+    },
+    Unmodelled,
 }
 
 /// A file as debug information names it, which may be after a prefix map.
@@ -47,6 +75,9 @@ pub struct SourceFile {
 #[derive(Default)]
 pub struct Global {
     pub name: String,
+    /// The host's name for it.
+    pub handle: usize,
+    pub alignment: u64,
     /// In bytes, if no other translation unit can change it.
     pub size: Option<u64>,
     pub is_constant: bool,
@@ -54,7 +85,7 @@ pub struct Global {
     pub is_opaque: bool,
     /// Whether it is certain to share its memory with no other symbol.
     pub is_distinct: bool,
-    pub library: Option<&'static Row>,
+    pub library: Option<Entry>,
     pub definition: Option<Definition>,
 }
 
@@ -76,6 +107,8 @@ pub struct Definition {
     pub is_variadic: bool,
     /// False if the linker may pick another body, or if the body only works as a real call.
     pub can_inline: bool,
+    /// Whether the linker may pick another body, which may take other parameters.
+    pub is_replaceable: bool,
     pub size: usize,
 }
 
@@ -102,10 +135,18 @@ pub enum Question {
 impl Symbols {
     /// Whether C lets an access with one tag see a write with the other.
     pub(crate) fn tags_may_alias(&self, a: TypeTag, b: TypeTag) -> bool {
-        let ancestors = |tag| std::iter::successors(Some(tag), |&tag| self.tag_parents[tag]);
+        let ancestors = |tag: TypeTag| std::iter::successors(Some(tag), |&tag| self.types[tag].parent);
         ancestors(a).any(|tag| tag == b)
             || ancestors(b).any(|tag| tag == a)
             || ancestors(a).last() != ancestors(b).last()
+    }
+
+    /// The type of the access, whatever struct it is a member of.
+    pub(crate) fn scalar_type(&self, mut tag: TypeTag) -> TypeTag {
+        while let TypeNode { parent: Some(inner), is_member: true } = self.types[tag] {
+            tag = inner;
+        }
+        tag
     }
 
     pub(crate) fn definition(&self, function: GlobalId) -> &Definition {

@@ -113,6 +113,8 @@ rules! {
         "once {} has been freed", "{} is freed here", "{} is freed here, but is never the start of an allocation";
     MISALIGNED: Misaligned, LaterChecks, AddressBits, "p % alignment != 0", "the pointer",
         "because the access assumes that {} is aligned", "{} is assumed to be aligned here";
+    MISALIGNED_OBJECT: Misaligned, LaterChecks, AddressBits, "&reference % alignment != 0", "the object",
+        "because {} may be assumed to be aligned for its type", "{} is assumed to be aligned for its type here";
     BUILTIN_ZERO: BuiltinZero, BothWays, Either, "x == 0", "the argument",
         "because counting zeros assumes that {} is not zero", "{} is assumed not to be zero here",
         "{} is always zero here, and its zeros cannot be counted";

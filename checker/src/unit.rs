@@ -1,15 +1,16 @@
 //! One prepared function, with everything that the later stages read about it.
 
-use crate::ir::{Function, OWN_FRAME, Value};
-use crate::library::Role;
+use crate::ir::{Call, Function, OWN_FRAME, Op, Value};
+use crate::library::{Role, Row};
 use crate::options::Options;
 use crate::prepare::Flow;
-use crate::program::{Definition, Symbols};
+use crate::program::{Definition, Program, Symbols};
 use crate::source::Sources;
 
 pub(crate) struct Unit<'a> {
     pub function: &'a Function,
     pub flow: &'a Flow,
+    pub program: &'a dyn Program,
     pub symbols: &'a Symbols,
     pub sources: &'a Sources,
     pub options: &'a Options,
@@ -23,7 +24,13 @@ impl Unit<'_> {
     /// What `value` does, if it calls a library function.
     #[inline]
     pub fn role(&self, value: Value) -> Option<Role> {
-        Some(self.symbols.globals[self.function.callee(value)?].library?.role)
+        Some(self.library_row(value)?.role)
+    }
+
+    #[inline]
+    pub fn library_row(&self, value: Value) -> Option<&'static Row> {
+        let Op::Call(Call { is_library: true, .. }) = self.function.op(value) else { return None };
+        Some(self.symbols.globals[self.function.callee(value)?].library?.row)
     }
 
     /// The IR does not name its language, but symbols and the file's name do.

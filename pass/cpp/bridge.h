@@ -18,12 +18,14 @@ struct Diagnostic;
 struct FileName;
 struct FunctionFacts;
 struct GlobalFacts;
+struct InitialPiece;
 struct InstructionFacts;
 struct Listeners;
 struct Probe;
+struct Promises;
 struct SlotFacts;
 struct StepFacts;
-enum class Promise : uint8_t;
+struct TagFacts;
 
 // facts.cpp
 InstructionFacts instruction_facts(const llvm::Value &instruction);
@@ -35,14 +37,20 @@ ConstantFacts constant_facts(const llvm::Module &module, const llvm::Value &cons
 GlobalFacts global_facts(const llvm::Value &global);
 FunctionFacts function_facts(const llvm::Value &function);
 size_t instruction_count(const llvm::Value &function);
-Promise promise(const llvm::Value &function_or_call, uint32_t index);
+Promises promises(const llvm::Value &function_or_call, uint32_t index);
 const llvm::Value &global_under(const llvm::Module &module, const llvm::Value &constant);
 const llvm::Value &case_label(const llvm::Value &instruction, uint32_t index);
 bool loop_must_progress(const llvm::Value &branch);
-rust::Vec<size_t> type_tags(const llvm::Value &access);
+bool may_be_builtin(const llvm::Value &call);
+rust::Vec<TagFacts> type_tags(const llvm::Value &access);
 FileName file_name(const llvm::Value &function_or_instruction);
 rust::Vec<uint8_t> main_file(const llvm::Module &module);
 FileName main_file_in_debug_info(const llvm::Module &module);
+
+// initialisers.cpp
+bool is_never_written(const llvm::Value &global);
+InitialPiece initial_piece(const llvm::Value &global, uint64_t offset);
+bool is_big_endian(const llvm::Module &module);
 
 // output.cpp
 Listeners listeners(const llvm::Module &module);

@@ -28,18 +28,46 @@ FileName name_of(const DIFile *file) {
 
 uint64_t fixed(TypeSize size) { return size.isScalable() ? 0 : size.getFixedValue(); }
 
-const MDNode *access_type(const Instruction &access) {
+const MDNode *access_tag(const Instruction &access) {
   const MDNode *tag = access.getMetadata(LLVMContext::MD_tbaa);
-  return tag && tag->getNumOperands() >= 3 ? dyn_cast<MDNode>(tag->getOperand(1)) : nullptr;
+  return tag && tag->getNumOperands() >= 3 ? tag : nullptr;
 }
 
-// Clang pads structs with arrays of bytes that fit within one alignment unit.
-bool ends_struct(const DataLayout &layout, StructType *type, unsigned member) {
+uint64_t number(const MDOperand &operand) {
+  const auto *constant = mdconst::dyn_extract_or_null<ConstantInt>(operand);
+  return constant ? constant->getLimitedValue() : 0;
+}
+
+// Clang pads a struct with bytes that end it and are fewer than its alignment, which divides its size.
+Tail tail_after(const DataLayout &layout, StructType *type, unsigned member) {
   if (member + 2 != type->getNumElements())
-    return member + 1 == type->getNumElements();
+    return member + 1 == type->getNumElements() ? Tail::Nothing : Tail::Members;
   Type *last = type->getElementType(member + 1);
-  bool is_bytes = last->isArrayTy() && last->getArrayElementType()->isIntegerTy(8);
-  return is_bytes && fixed(layout.getTypeAllocSize(last)) < 64;
+  uint64_t size = fixed(layout.getTypeAllocSize(type)), bytes = fixed(layout.getTypeAllocSize(last));
+  uint64_t start = layout.getStructLayout(type)->getElementOffset(member + 1);
+  bool is_bytes = (last->isArrayTy() ? last->getArrayElementType() : last)->isIntegerTy(8);
+  return is_bytes && bytes > 0 && start + bytes == size && bytes < (size & -size) ? Tail::Bytes : Tail::Members;
+}
+
+// Whether `array` is what the type `declared` has at `offset`.
+bool declares(const DataLayout &layout, Type *declared, uint64_t offset, Type *array) {
+  while (declared->isSized() && declared->isAggregateType()) {
+    uint64_t size = fixed(layout.getTypeAllocSize(declared));
+    // An initialiser can give a variable another type of the same size.
+    if (offset == 0 && size == fixed(layout.getTypeAllocSize(array)))
+      return true;
+    if (offset >= size)
+      return false;
+    if (auto *members = dyn_cast<StructType>(declared)) {
+      unsigned member = layout.getStructLayout(members)->getElementContainingOffset(offset);
+      offset -= layout.getStructLayout(members)->getElementOffset(member);
+      declared = members->getElementType(member);
+    } else {
+      declared = declared->getArrayElementType();
+      offset %= fixed(layout.getTypeAllocSize(declared));
+    }
+  }
+  return false;
 }
 
 const Value *strip_offsets(const Module &module, const Value &pointer, APInt &offset) {
@@ -74,9 +102,10 @@ AccessFacts access_facts(const Value &value) {
   uint64_t size = fixed(access.getModule()->getDataLayout().getTypeStoreSize(type));
   facts.size = size <= UINT32_MAX ? size : 0;
   facts.alignment = std::min<uint64_t>((load ? load->getAlign() : store->getAlign()).value(), 1 << 30);
-  facts.is_volatile = access.isVolatile() || access.isAtomic();
+  facts.is_volatile = access.isVolatile();
+  facts.is_atomic = access.isAtomic();
   facts.synchronises = isStrongerThanMonotonic(load ? load->getOrdering() : store->getOrdering());
-  facts.tag = reinterpret_cast<size_t>(access_type(access));
+  facts.tag = reinterpret_cast<size_t>(access_tag(access));
   const MDNode *range = load && type->isIntegerTy() ? access.getMetadata(LLVMContext::MD_range) : nullptr;
   if (range && range->getNumOperands() == 2 && type->getIntegerBitWidth() <= 64) {
     facts.has_range = true;
@@ -103,7 +132,7 @@ CallFacts call_facts(const Value &value) {
 }
 
 StepFacts step_facts(const Value &value, uint32_t operand) {
-  StepFacts facts{StepKind::Unmodelled, 0, 0, false};
+  StepFacts facts{StepKind::Unmodelled, 0, 0, Tail::Members, false};
   const auto *address = dyn_cast<GetElementPtrInst>(&value);
   if (!address || operand == 0 || operand >= address->getNumOperands() || !address->getType()->isPointerTy())
     return facts;
@@ -117,15 +146,19 @@ StepFacts step_facts(const Value &value, uint32_t operand) {
   if (StructType *type = step.getStructTypeOrNull()) {
     unsigned member = cast<ConstantInt>(step.getOperand())->getZExtValue();
     uint64_t offset = layout.getStructLayout(type)->getElementOffset(member);
-    return {StepKind::Member, offset, reinterpret_cast<uintptr_t>(type) * 4096 + member,
-            ends_struct(layout, type, member)};
+    return {StepKind::Member, offset, reinterpret_cast<uintptr_t>(type), tail_after(layout, type, member), false};
   }
   TypeSize size = layout.getTypeAllocSize(step.getIndexedType());
   if (size.isScalable())
     return facts;
-  bool is_array = outer && outer->isArrayTy();
-  return {is_array ? StepKind::Element : StepKind::Stride, fixed(size), is_array ? outer->getArrayNumElements() : 0,
-          false};
+  if (!outer || !outer->isArrayTy())
+    return {StepKind::Stride, fixed(size), 0, Tail::Members, false};
+  APInt offset;
+  const Value *base = address->getPointerOperand();
+  const auto *variable =
+      isa<Constant>(base) ? dyn_cast<GlobalVariable>(strip_offsets(*address->getModule(), *base, offset)) : nullptr;
+  bool is_declared = variable && declares(layout, variable->getValueType(), offset.getLimitedValue(), outer);
+  return {StepKind::Element, fixed(size), outer->getArrayNumElements(), Tail::Members, is_declared};
 }
 
 SlotFacts slot_facts(const Value &value) {
@@ -143,7 +176,7 @@ SlotFacts slot_facts(const Value &value) {
   bool is_promotable = slot->isStaticAlloca() && !slot->isArrayAllocation() && all_of(slot->users(), is_plain_use);
   const auto *count = dyn_cast<ConstantInt>(slot->getArraySize());
   uint64_t size = fixed(slot->getModule()->getDataLayout().getTypeAllocSize(type));
-  return {is_promotable, count ? SaturatingMultiply(size, count->getLimitedValue()) : 0};
+  return {is_promotable, count ? SaturatingMultiply(size, count->getLimitedValue()) : 0, slot->getAlign().value()};
 }
 
 ConstantFacts constant_facts(const Module &module, const Value &constant) {
@@ -184,6 +217,7 @@ GlobalFacts global_facts(const Value &value) {
     facts.size =
         is_final ? fixed(variable->getParent()->getDataLayout().getTypeAllocSize(variable->getValueType())) : 0;
     facts.is_constant = variable->isConstant() && variable->hasDefinitiveInitializer();
+    facts.alignment = variable->getAlign().valueOrOne().value();
     facts.is_distinct = is_final && !variable->hasGlobalUnnamedAddr();
   } else if (const auto *function = dyn_cast<Function>(&value)) {
     facts.is_function = true;
@@ -205,6 +239,7 @@ FunctionFacts function_facts(const Value &value) {
   auto is_copied = [](const Argument &argument) { return argument.hasPassPointeeByValueCopyAttr(); };
   facts.can_inline = !function->isInterposable() && !function->hasFnAttribute(Attribute::Naked) &&
                      !function->isPresplitCoroutine() && none_of(function->args(), is_copied);
+  facts.is_replaceable = function->isInterposable();
   facts.is_variadic = function->isVarArg();
   facts.has_this = function->getName().starts_with("_Z") && !function->arg_empty() &&
                    !function->hasParamAttribute(0, Attribute::StructRet) &&
@@ -219,15 +254,32 @@ size_t instruction_count(const Value &value) {
   return function ? function->getInstructionCount() : 0;
 }
 
-Promise promise(const Value &value, uint32_t index) {
+Promises promises(const Value &value, uint32_t index) {
+  Promises promises{NonNull::No, 1, false};
   const auto *call = dyn_cast<CallBase>(&value);
   if (!call && !isa<Function>(value))
-    return Promise::None;
+    return promises;
   AttributeList all = call ? call->getAttributes() : cast<Function>(value).getAttributes();
   AttributeSet attributes = index == UINT32_MAX ? all.getRetAttrs() : all.getParamAttrs(index);
-  if (!attributes.hasAttribute(Attribute::NonNull))
-    return Promise::None;
-  return attributes.getDereferenceableBytes() > 0 || attributes.getAlignment() ? Promise::Object : Promise::NonNull;
+  promises.is_set = attributes.hasAttribute(Attribute::NoUndef);
+  bool is_non_null = attributes.hasAttribute(Attribute::NonNull);
+  if (attributes.getDereferenceableBytes() > 0 || (is_non_null && attributes.getAlignment()))
+    promises.non_null = NonNull::Object;
+  else if (is_non_null)
+    promises.non_null = NonNull::Declared;
+  if (promises.is_set && (promises.non_null == NonNull::Object || attributes.getDereferenceableOrNullBytes() > 0))
+    promises.alignment = std::min<uint64_t>(attributes.getAlignment().valueOrOne().value(), 1 << 30);
+  return promises;
+}
+
+// `-ffreestanding`, `-fno-builtin` and the `no_builtin` attribute all mark the caller.
+bool may_be_builtin(const Value &value) {
+  const auto *call = dyn_cast<CallBase>(&value);
+  if (!call)
+    return false;
+  StringRef name = call->getCalledOperand()->getName().split('.').first;
+  return !call->getFunction()->hasFnAttribute("no-builtins") &&
+         !call->getFunction()->hasFnAttribute(("no-builtin-" + name).str());
 }
 
 const Value &case_label(const Value &value, uint32_t index) {
@@ -248,18 +300,32 @@ bool loop_must_progress(const Value &value) {
          });
 }
 
-rust::Vec<size_t> type_tags(const Value &value) {
-  SmallVector<const MDNode *> chain;
-  const MDNode *type = isa<Instruction>(value) ? access_type(cast<Instruction>(value)) : nullptr;
-  while (type && !is_contained(chain, type)) {
-    chain.push_back(type);
+rust::Vec<TagFacts> type_tags(const Value &value) {
+  SmallVector<TagFacts> chain;
+  const MDNode *tag = isa<Instruction>(value) ? access_tag(cast<Instruction>(value)) : nullptr;
+  const auto *outer = tag ? dyn_cast<MDNode>(tag->getOperand(0)) : nullptr;
+  const auto *type = tag ? dyn_cast<MDNode>(tag->getOperand(1)) : nullptr;
+  // In the format that clang uses by default, a struct has its name and then a type and an offset for each member.
+  uint64_t offset = tag ? number(tag->getOperand(2)) : 0;
+  while (outer && outer != type && outer->getNumOperands() >= 3 && isa<MDString>(outer->getOperand(0))) {
+    chain.push_back({reinterpret_cast<size_t>(outer), offset, true});
+    unsigned member = 1;
+    while (member + 3 < outer->getNumOperands() && number(outer->getOperand(member + 3)) <= offset)
+      member += 2;
+    offset -= number(outer->getOperand(member + 1));
+    outer = chain.size() < 64 ? dyn_cast<MDNode>(outer->getOperand(member)) : nullptr;
+  }
+  if (outer != type)
+    chain.clear();
+  for (unsigned depth = 0; type && depth < 64; ++depth) {
+    chain.push_back({reinterpret_cast<size_t>(type), 0, false});
     // The parent comes first in the new format, and after the name in the old one.
     bool has_parent = type->getNumOperands() >= 2;
     type = has_parent ? dyn_cast<MDNode>(type->getOperand(isa<MDNode>(type->getOperand(0)) ? 0 : 1)) : nullptr;
   }
-  rust::Vec<size_t> tags;
-  for (const MDNode *ancestor : reverse(chain))
-    tags.push_back(reinterpret_cast<size_t>(ancestor));
+  rust::Vec<TagFacts> tags;
+  for (const TagFacts &ancestor : reverse(chain))
+    tags.push_back(ancestor);
   return tags;
 }
 

@@ -97,7 +97,6 @@ SmallVector<char, 0> marked_bitcode(const Module &module, rust::Slice<const Prob
   for (GlobalVariable &variable : copy->globals())
     if (variable.hasLocalLinkage() && !variable.isConstant())
       variable.setLinkage(GlobalValue::ExternalLinkage);
-  StripDebugInfo(*copy);
   auto erase_unused = [](auto globals) {
     for (GlobalValue &global : make_early_inc_range(globals))
       if (global.isDeclaration() && global.use_empty())
@@ -107,12 +106,15 @@ SmallVector<char, 0> marked_bitcode(const Module &module, rust::Slice<const Prob
   erase_unused(copy->functions());
   SmallVector<char, 0> bitcode;
   raw_svector_ostream stream(bitcode);
-  if (!verifyModule(*copy))
+  bool has_broken_debug_info = false;
+  if (!verifyModule(*copy, nullptr, &has_broken_debug_info))
     WriteBitcodeToFile(*copy, stream);
   return bitcode;
 }
 
 bool optimise(Module &module, StringRef level) {
+  // This registers a kind of metadata, which in the user's context would end up in the user's bitcode.
+  StripDebugInfo(module);
   std::string error;
   const Target *target = TargetRegistry::lookupTarget(module.getTargetTriple(), error);
   std::unique_ptr<TargetMachine> machine(target ? target->createTargetMachine(module.getTargetTriple(), "", "", {}, {})

@@ -1,5 +1,6 @@
 //! An LLVM module as the checker's [`Program`]: its symbols, files and types, numbered as they come up.
 
+use std::cell::OnceCell;
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
@@ -7,11 +8,12 @@ use std::path::PathBuf;
 use rustc_hash::FxHashMap;
 use stack_checker::ir::{Function, Position};
 use stack_checker::program::{
-    Definition, FileId, Global, GlobalId, Probe, Program, Question, SourceFile, Symbols, TypeTag,
+    Definition, FileId, Global, GlobalId, Initial, Piece, Probe, Program, Question, SourceFile, Symbols, TypeNode,
+    TypeTag,
 };
 
 use crate::lift;
-use crate::llvm::bridge::{self, FileName, Place};
+use crate::llvm::bridge::{self, ConstantKind, FileName, InitialPiece, Place};
 use crate::llvm::{Module, Value};
 
 pub struct LlvmProgram<'m> {
@@ -21,8 +23,12 @@ pub struct LlvmProgram<'m> {
     values: Vec<Value<'m>>,
     globals: FxHashMap<Value<'m>, GlobalId>,
     files: FxHashMap<usize, FileId>,
+    /// By an access's metadata, and by a type's metadata and an offset into it.
     tags: FxHashMap<usize, TypeTag>,
-    members: FxHashMap<u64, u32>,
+    types: FxHashMap<(usize, u64), TypeTag>,
+    structs: FxHashMap<u64, u32>,
+    /// Every global variable by its handle, and whether it keeps its initialiser once that is known.
+    by_handle: OnceCell<FxHashMap<usize, (Value<'m>, OnceCell<bool>)>>,
 }
 
 impl<'m> LlvmProgram<'m> {
@@ -31,10 +37,11 @@ impl<'m> LlvmProgram<'m> {
         let symbols = Symbols {
             main_file: path(bridge::main_file(module.0)),
             main_file_in_debug_info: (!main.name.is_empty()).then(|| source_file(main)),
+            is_big_endian: bridge::is_big_endian(module.0),
             ..Symbols::default()
         };
-        let (globals, files, tags, members) = Default::default();
-        LlvmProgram { module, level, symbols, values: Vec::new(), globals, files, tags, members }
+        let (globals, files, tags, types, structs, by_handle) = Default::default();
+        LlvmProgram { module, level, symbols, values: Vec::new(), globals, files, tags, types, structs, by_handle }
     }
 
     pub fn value_of(&self, global: GlobalId) -> Value<'m> {
@@ -50,6 +57,8 @@ impl<'m> LlvmProgram<'m> {
         let is_from_library = facts.is_function && (facts.is_external || name.ends_with(".inline"));
         let global = Global {
             size: Some(facts.size).filter(|&size| size > 0),
+            handle: value.handle(),
+            alignment: facts.alignment,
             is_constant: facts.is_constant,
             is_opaque: facts.is_opaque,
             is_distinct: facts.is_distinct,
@@ -72,6 +81,7 @@ impl<'m> LlvmProgram<'m> {
             has_this: facts.has_this,
             is_variadic: facts.is_variadic,
             can_inline: facts.can_inline,
+            is_replaceable: facts.is_replaceable,
             size: bridge::instruction_count(function.bridge()),
         }
     }
@@ -94,16 +104,20 @@ impl<'m> LlvmProgram<'m> {
         if tag == 0 {
             return None;
         }
-        self.tags.get(&tag).copied().or_else(|| {
-            bridge::type_tags(access.bridge()).into_iter().fold(None, |parent, tag| {
-                Some(*self.tags.entry(tag).or_insert_with(|| self.symbols.tag_parents.push(parent)))
-            })
-        })
+        if let Some(&known) = self.tags.get(&tag) {
+            return Some(known);
+        }
+        let new = bridge::type_tags(access.bridge()).into_iter().fold(None, |parent, facts| {
+            let add = || self.symbols.types.push(TypeNode { parent, is_member: facts.is_member });
+            Some(*self.types.entry((facts.node, facts.offset)).or_insert_with(add))
+        })?;
+        self.tags.insert(tag, new);
+        Some(new)
     }
 
-    pub fn member(&mut self, key: u64) -> u32 {
-        let next = self.members.len() as u32;
-        *self.members.entry(key).or_insert(next)
+    pub fn structure(&mut self, key: u64) -> u32 {
+        let next = self.structs.len() as u32;
+        *self.structs.entry(key).or_insert(next)
     }
 }
 
@@ -122,6 +136,21 @@ impl Program for LlvmProgram<'_> {
 
     fn symbols(&self) -> &Symbols {
         &self.symbols
+    }
+
+    fn fixed_content(&self, variable: usize, offset: u64) -> Option<Piece> {
+        let all = || self.module.variables().map(|value| (value.handle(), (value, OnceCell::new()))).collect();
+        let (value, is_fixed) = self.by_handle.get_or_init(all).get(&variable)?;
+        if !is_fixed.get_or_init(|| bridge::is_never_written(value.bridge())) {
+            return None;
+        }
+        let InitialPiece { kind, start, size, low, high } = bridge::initial_piece(value.bridge(), offset);
+        let content = match kind {
+            ConstantKind::Bits => Initial::Bits(u128::from(high) << 64 | u128::from(low)),
+            ConstantKind::Address => Initial::Address { global: high as usize, offset: low as i64 },
+            _ => Initial::Unmodelled,
+        };
+        Some(Piece { bytes: start..start + size, content })
     }
 
     fn survive_optimisation(&mut self, probes: &[Probe]) -> Option<Vec<bool>> {

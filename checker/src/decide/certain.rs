@@ -1,12 +1,13 @@
 //! Operations that can be reached, and are undefined on every execution that reaches them.
 
-use solver_shim::{Extent, Outcome, Term};
+use solver_shim::{Outcome, Term};
 use stack_kinds::Kind;
 
 use super::Decider;
 use super::index::AtomList;
 use super::slice::Scope;
 use crate::encode::{Hazard, HazardId};
+use crate::execution::Request;
 
 impl Decider<'_> {
     /// Fills `self.certain`, and returns the members that no earlier undefined behaviour hides.
@@ -25,7 +26,7 @@ impl Decider<'_> {
                     reached.push(id);
                 }
             }
-            self.note_shortfall(hazard.instruction, false);
+            self.note_doubt(hazard.instruction, false);
         }
         reached
     }
@@ -79,16 +80,18 @@ impl Decider<'_> {
         if !self.spend_on_whole_function() {
             return false;
         }
-        let mut conditions = self.encoding.whole_path(flow, site);
+        let (conditions, mut avoided) = (self.encoding.whole_path(flow, site), Vec::new());
         for earlier in self.encoding.hazards.indices().take(id.index()) {
             let other = &self.encoding.hazards[earlier];
             let is_certain = self.certain.contains(&earlier);
             // Forming an address is part of the access that uses it.
             let counts = other.rule.certain.is_some() && flow.may_lead_to(other.site.block, site.block);
             if is_certain || counts {
-                conditions.extend(self.avoided_before(earlier, site));
+                avoided.extend(self.avoided_before(earlier, site));
             }
         }
-        self.ask(&conditions, Extent::Whole) == Outcome::Sat
+        let (block, conditions, avoided) = (site.block, &conditions, &avoided);
+        let request = Request { block, conditions, avoided, observed: &[], may_stray: false, allocators_write: false };
+        self.find_execution(&request).is_some()
     }
 }

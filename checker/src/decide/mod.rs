@@ -2,6 +2,7 @@
 
 mod backward;
 mod certain;
+mod confirm;
 mod forward;
 mod incidental;
 mod index;
@@ -14,12 +15,12 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 use index_vec::IndexVec;
-use rustc_hash::FxHashSet;
-use solver_shim::{Extent, Model, Outcome, Shortfall, Solver, Statistics, Term};
+use solver_shim::{Shortfall, Solver, Statistics, Term};
 
 use self::induction::Induction;
 use self::slice::{Assumption, Scope};
 use crate::encode::{self, Check, Encoding, HazardId, Settings, Site};
+use crate::execution::Execution;
 use crate::ir::{BlockId, Value};
 use crate::source::{Names, Origin};
 use crate::unit::Unit;
@@ -43,13 +44,20 @@ pub(crate) struct Unstable {
     pub decision: Decision,
     pub origin: Origin,
     /// An execution under C* for which the check was meant to fire.
-    pub model: Model,
+    pub execution: Box<Execution>,
 }
 
 pub(crate) struct Undecided {
     pub instruction: Value,
     pub is_check: bool,
-    pub shortfall: Shortfall,
+    pub doubt: Doubt,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Doubt {
+    Budget(Shortfall),
+    /// No execution was found that gets there, nor a proof that there is none.
+    NoExecution,
 }
 
 pub(crate) struct Decision {
@@ -113,7 +121,7 @@ pub(crate) fn decide<'a>(unit: &'a Unit<'a>) -> Conclusions<'a> {
         encoding,
         solver: Solver::new(unit.options.strategy, budget, total),
         certain: BTreeSet::new(),
-        shortfall: None,
+        doubt: None,
         undecided: Vec::new(),
         effort: Effort::Full,
         names: OnceCell::new(),
@@ -124,7 +132,7 @@ pub(crate) fn decide<'a>(unit: &'a Unit<'a>) -> Conclusions<'a> {
         let check = decider.encoding.checks[index];
         let line = unit.function.own_position(check.id.instruction).map(|position| position.line);
         let found = tracing::trace_span!("check", line).in_scope(|| decider.reportable(&check));
-        decider.note_shortfall(check.id.instruction, true);
+        decider.note_doubt(check.id.instruction, true);
         candidates.extend(found);
     }
     let unstable = decider.confirm(candidates);
@@ -140,8 +148,8 @@ struct Decider<'a> {
     solver: Solver,
     /// The hazards that happen whenever they are reached.
     certain: BTreeSet<HazardId>,
-    /// Set when a query about the current check or operation runs out of budget.
-    shortfall: Option<Shortfall>,
+    /// Set when a question about the current check or operation gets no answer.
+    doubt: Option<Doubt>,
     undecided: Vec<Undecided>,
     effort: Effort,
     names: OnceCell<Names<'a>>,
@@ -174,9 +182,9 @@ impl Decider<'_> {
         Origin::of(self.unit, self.names.get_or_init(|| Names::new(self.unit)), check)
     }
 
-    fn note_shortfall(&mut self, instruction: Value, is_check: bool) {
-        if let Some(shortfall) = self.shortfall.take() {
-            self.undecided.push(Undecided { instruction, is_check, shortfall });
+    fn note_doubt(&mut self, instruction: Value, is_check: bool) {
+        if let Some(doubt) = self.doubt.take() {
+            self.undecided.push(Undecided { instruction, is_check, doubt });
         }
     }
 
@@ -184,96 +192,8 @@ impl Decider<'_> {
     fn spend_on_whole_function(&mut self) -> bool {
         let affordable = self.solver.spend((self.unit.function.values.len() / VALUES_PER_STEP) as u64);
         if !affordable {
-            self.shortfall = Some(Shortfall::Total);
+            self.doubt = Some(Doubt::Budget(Shortfall::Total));
         }
         affordable
-    }
-
-    /// Keeps the candidates that hold without slicing, and that are not mere consequences of another decided check.
-    fn confirm(&mut self, candidates: Vec<(Decision, Origin)>) -> Vec<Unstable> {
-        let _span = tracing::debug_span!("confirm").entered();
-        let mut consequences = self.encode_with_decided_checks(&candidates);
-        let mut confirmed = Vec::new();
-        for (decision, origin) in candidates {
-            let instruction = decision.check.id.instruction;
-            let stands = self.spend_on_whole_function()
-                && consequences.as_mut().is_none_or(|(encoding, solver)| self.fires_in(encoding, solver, &decision))
-                && self.fires_past_certain_hazards(&decision);
-            if stands {
-                let (site, goal) = &decision.witness;
-                let conditions = [goal.clone(), self.encoding.whole_path(self.unit.flow, *site)].concat();
-                match self.solver.solve(&mut self.encoding.terms, &conditions, &decision.check.operands) {
-                    Ok(model) => confirmed.push(Unstable { decision, origin, model }),
-                    Err(Outcome::Unknown(shortfall)) => self.shortfall = Some(shortfall),
-                    Err(Outcome::Sat | Outcome::Unsat) => {}
-                }
-            }
-            self.note_shortfall(instruction, true);
-        }
-        confirmed
-    }
-
-    /// The function again, with the decided checks that the candidates depend on replaced by their results.
-    fn encode_with_decided_checks(&mut self, candidates: &[(Decision, Origin)]) -> Option<(Encoding, Solver)> {
-        let last = candidates.last()?.0.check.site;
-        let flow = self.unit.flow;
-        let mut roots: Vec<Term> = candidates.iter().map(|candidate| candidate.0.check.condition).collect();
-        let is_above_candidate = |site: Site| {
-            let next = candidates.partition_point(|candidate| candidate.0.check.site < site);
-            candidates.get(next).is_some_and(|candidate| flow.dominates(site.block, candidate.0.check.site.block))
-        };
-        roots.extend(self.encoding.givens.iter().filter(|given| is_above_candidate(given.0)).map(|given| given.1));
-        let (terms, mut upstream) = (&self.encoding.terms, FxHashSet::default());
-        terms.walk(&roots, |term| {
-            upstream.insert(term);
-            terms.operands(term)
-        });
-
-        let mut settings = Settings::default();
-        for (decision, _) in candidates.iter().filter(|candidate| !matches!(candidate.0.method, Method::Algebra(_))) {
-            settings.decided.insert(decision.check.id, !decision.fires);
-        }
-        for index in 0..self.encoding.checks.partition_point(|check| check.site < last) {
-            let check = self.encoding.checks[index];
-            let opposite = self.encoding.terms.not(check.condition);
-            if (upstream.contains(&check.condition) || upstream.contains(&opposite))
-                && !settings.decided.contains_key(&check.id)
-            {
-                let focus = self.focus_on(&check);
-                let decision = self.decide_backward(&check, &focus, Scope { is_wide: false, admits: &|_| true });
-                settings.decided.extend(
-                    decision.filter(|found| found.method == Method::Backward).map(|found| (check.id, !found.fires)),
-                );
-            }
-        }
-        // Those checks were decided, or counted as undecided, in their own turn.
-        self.shortfall = None;
-        let has_effect = settings.decided.keys().any(|&id| id != candidates[candidates.len() - 1].0.check.id);
-        has_effect.then(|| (encode::encode(self.unit, &settings), self.solver.split_off()))
-    }
-
-    fn fires_in(&mut self, encoding: &mut Encoding, solver: &mut Solver, decision: &Decision) -> bool {
-        let Some(&check) = encoding.checks.iter().find(|check| check.id == decision.check.id) else { return false };
-        let mut conditions = encoding.whole_path(self.unit.flow, check.site);
-        conditions.push(encoding.terms.literal(check.condition, decision.fires));
-        let outcome = solver.check(&mut encoding.terms, &conditions, Extent::Whole);
-        if let Outcome::Unknown(shortfall) = outcome {
-            self.shortfall = Some(shortfall);
-        }
-        outcome == Outcome::Sat
-    }
-
-    /// An outcome that only a certain hazard rules out is that hazard's consequence.
-    fn fires_past_certain_hazards(&mut self, decision: &Decision) -> bool {
-        let site = decision.check.site;
-        let earlier: Vec<HazardId> =
-            self.certain.iter().copied().filter(|&id| self.encoding.hazards[id].site <= site).collect();
-        if earlier.is_empty() {
-            return true;
-        }
-        let mut conditions = self.encoding.whole_path(self.unit.flow, site);
-        conditions.extend(earlier.into_iter().filter_map(|id| self.avoided_before(id, site)));
-        conditions.push(self.encoding.terms.literal(decision.check.condition, decision.fires));
-        self.ask(&conditions, Extent::Whole) == Outcome::Sat
     }
 }

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use solver_shim::{Extent, Outcome, Shortfall, Term};
 
 use super::slice::{Assumption, Bearing};
-use super::{Decider, Effort};
+use super::{Decider, Doubt, Effort};
 use crate::encode::Site;
 use crate::rules;
 
@@ -25,7 +25,7 @@ impl Decider<'_> {
     pub(super) fn ask(&mut self, conditions: &[Term], extent: Extent) -> Outcome {
         let outcome = self.solver.check(&mut self.encoding.terms, conditions, extent);
         if let Outcome::Unknown(shortfall) = outcome {
-            self.shortfall = Some(shortfall);
+            self.doubt = Some(Doubt::Budget(shortfall));
         }
         outcome
     }

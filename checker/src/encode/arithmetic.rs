@@ -1,8 +1,9 @@
 //! Integer operations, comparisons and conversions.
 
+use smallvec::smallvec;
 use solver_shim::{Term, sign_bit};
 
-use super::Encoder;
+use super::{Computation, Encoder, Meaning};
 use crate::ir::{Comparison, Conversion, Op, Operator, Relation, Type, Value};
 use crate::rules;
 
@@ -18,7 +19,14 @@ impl Encoder<'_> {
         // A bit-field is read and written by masking a word whose other bits need not be set.
         let masks_word =
             matches!(operator, And | Shl | LShr | AShr) && matches!(self.unit.function.op(left), Op::Load(_));
-        let (x, y) = (if masks_word { self.term(left)? } else { self.used(left)? }, self.used(right)?);
+        let y = self.used(right)?;
+        // Big-endian ABIs pass a small struct, which may be all padding, in the high bytes of a register.
+        let moves_bytes =
+            matches!(operator, Shl | LShr) && self.out.terms.as_constant(y).is_some_and(|bits| bits % 8 == 0);
+        if moves_bytes && !masks_word {
+            self.unset[self.current] = self.unset[left];
+        }
+        let x = if masks_word || moves_bytes { self.term(left)? } else { self.used(left)? };
         let terms = &mut self.out.terms;
         let (result, width) = (terms.binary(operator, x, y), terms.width(x));
         match operator {
@@ -123,16 +131,12 @@ impl Encoder<'_> {
         }
     }
 
-    pub(super) fn select(&mut self, operands: &[Value]) -> Option<Term> {
-        let (condition, a, b) = (self.used(operands[0])?, self.term(operands[1])?, self.term(operands[2])?);
-        Some(self.out.terms.ite(condition, a, b))
-    }
-
     pub(super) fn opaque_operation(&mut self, function: u32, operands: &[Value]) -> Option<Term> {
         if operands.iter().any(|&operand| self.used(operand).is_none()) {
             self.out.unmodelled.get_or_insert(self.current);
         }
-        self.uninterpreted(function.into(), operands)
+        let arguments = self.arguments(operands)?;
+        self.result(Meaning::Opaque(function, arguments))
     }
 
     pub(super) fn require_range(&mut self, value: Value, low: u64, end: u64) -> Option<()> {
@@ -156,13 +160,20 @@ impl Encoder<'_> {
         Some(result)
     }
 
+    pub(super) fn count_ones(&mut self, argument: Value) -> Option<Term> {
+        let x = self.used(argument)?;
+        let bits = self.out.terms.width(x);
+        Some(self.result_in(bits, 0..=bits.into(), Meaning::Computed(Computation::CountOnes, smallvec![x])))
+    }
+
     /// The count is the width for zero, and otherwise some smaller number.
-    pub(super) fn count_zeros(&mut self, arguments: &[Value], is_checked: bool) -> Option<Term> {
-        let (x, function) = (self.used(arguments[0])?, self.unit.function.callee(self.current)?);
-        let some = self.uninterpreted(u64::MAX - u64::from(function.raw()), &arguments[..1])?;
+    pub(super) fn count_zeros(&mut self, arguments: &[Value], leading: bool, is_checked: bool) -> Option<Term> {
+        let x = self.used(arguments[0])?;
+        let bits = self.out.terms.width(x);
+        let meaning = Meaning::Computed(Computation::CountZeros { leading }, smallvec![x]);
+        let fewer = self.result_in(bits, 0..=(bits - 1).into(), meaning);
         let terms = &mut self.out.terms;
-        let (is_zero, width) = (terms.is_zero(x), terms.constant(terms.width(x), terms.width(x).into()));
-        let fewer = terms.binary(Operator::URem, some, width);
+        let (is_zero, width) = (terms.is_zero(x), terms.constant(bits, bits.into()));
         let result = terms.ite(is_zero, width, fewer);
         if is_checked {
             self.hazard_of_result(&rules::BUILTIN_ZERO, arguments[0], is_zero, &[x], result);

@@ -2,7 +2,7 @@
 
 use solver_shim::Term;
 
-use super::{Encoder, floats};
+use super::{Change, Computation, Encoder, Meaning, START, Source, floats};
 use crate::ir::{Call, Op, Operator, Returns, Type, Value};
 use crate::library::{Role, Row};
 use crate::rules;
@@ -14,19 +14,24 @@ impl Encoder<'_> {
             self.used(callee);
             self.forbid_null(&rules::NULL_CALLEE, callee);
         }
-        if global.and_then(|global| global.definition.as_ref()).is_some_and(|definition| {
-            let given = arguments.iter().map(|&argument| self.unit.function.values[argument].ty);
-            let mismatch = |(given, wanted): (Type, &Type)| {
-                given.width() != wanted.width() || matches!(given, Type::Float(_)) != matches!(wanted, Type::Float(_))
-            };
-            let count = definition.parameters.len();
-            arguments.len() < count
-                || (arguments.len() > count && !definition.is_variadic)
-                || given.zip(&definition.parameters).any(mismatch)
-        }) {
+        if global
+            .and_then(|global| global.definition.as_ref())
+            .filter(|definition| !definition.is_replaceable)
+            .is_some_and(|definition| {
+                let given = arguments.iter().map(|&argument| self.unit.function.values[argument].ty);
+                let mismatch = |(given, wanted): (Type, &Type)| {
+                    given.width() != wanted.width()
+                        || matches!(given, Type::Float(_)) != matches!(wanted, Type::Float(_))
+                };
+                let count = definition.parameters.len();
+                arguments.len() < count
+                    || (arguments.len() > count && !definition.is_variadic)
+                    || given.zip(&definition.parameters).any(mismatch)
+            })
+        {
             self.hazard(&rules::BAD_CALL, callee, Term::TRUE, &[Term::FALSE]);
         }
-        match global.and_then(|global| global.library) {
+        match self.unit.library_row(self.current) {
             Some(row) => self.library_call(row, call, arguments),
             None => self.opaque_call(call),
         }
@@ -36,13 +41,21 @@ impl Encoder<'_> {
         if call.returns != Returns::Always {
             self.out.barriers.push(self.site);
         }
+        let operands = self.unit.function.operands(self.current);
+        self.expose_all(&operands[1..]);
         if call.returns == Returns::Twice {
-            self.memory.enter_unknown();
+            self.record(Change::Everything);
         } else if call.writes_memory {
-            self.memory.clobber_escaped();
+            self.record(Change::Escaped { by_allocator: false });
         } else {
-            let state = if call.reads_memory { self.memory.current.raw() + 1 } else { 0 };
-            return self.uninterpreted(1 << 40 | u64::from(state), self.unit.function.operands(self.current));
+            let state = if call.reads_memory { self.out.behind.history.current } else { START };
+            let arguments = self.arguments(operands)?;
+            let is_function = self.unit.role(self.current).is_some() || self.is_chosen_outside(self.current);
+            return self.result(if is_function {
+                Meaning::Pure { state, arguments }
+            } else {
+                Meaning::Opaque(state.raw(), arguments)
+            });
         }
         None
     }
@@ -69,18 +82,25 @@ impl Encoder<'_> {
                 if arguments.len() == row.non_null.len() {
                     arguments.iter().for_each(|&string| _ = self.touch(string, None, false));
                 }
-                self.opaque_call(Call { writes_memory: false, reads_memory: true, returns: Returns::Always })
+                self.opaque_call(Call { writes_memory: false, reads_memory: true, returns: Returns::Always, ..call })
             }
             Role::Ignored => None,
             // An allocator sets `errno`, and may be the program's own or call its new-handler.
             Role::Allocates { size, may_throw } => {
-                let returns = if may_throw { Returns::Maybe } else { Returns::Always };
-                self.opaque_call(Call { writes_memory: true, reads_memory: true, returns });
+                if may_throw {
+                    self.out.barriers.push(self.site);
+                }
+                self.record(Change::Escaped { by_allocator: true });
                 self.allocate(size.iter().map(|&index| argument(index)))
             }
-            Role::Frees => self.release(argument(0)?, false),
+            Role::Frees { may_write } => {
+                if may_write {
+                    self.record(Change::Escaped { by_allocator: true });
+                }
+                self.release(argument(0)?, false)
+            }
             Role::Reallocates => {
-                self.memory.clobber_escaped();
+                self.record(Change::Escaped { by_allocator: true });
                 self.release(argument(0)?, true)
             }
             Role::Copies { may_overlap } => {
@@ -88,7 +108,11 @@ impl Encoder<'_> {
             }
             Role::Fills => self.transfer(arguments, false, true).or_else(|| self.opaque_call(call)).and(None),
             Role::Abs => self.absolute_value(argument(0)?, is_checked(self.unit.function)),
-            Role::CountsZeros => self.count_zeros(arguments, is_checked(self.unit.function)),
+            Role::CountsZeros { leading } => self.count_zeros(arguments, leading, is_checked(self.unit.function)),
+            Role::CountsOnes => self.count_ones(argument(0)?),
+            Role::SwapsBytes => self.computed(Computation::SwapBytes, arguments),
+            Role::Float(operation) => self.computed(Computation::Float(operation), arguments),
+            Role::Varies => self.opaque_call(call),
             Role::Identity => self.term(argument(0)?),
             Role::Assumes => {
                 let assumed = self.term(argument(0)?)?;
@@ -132,7 +156,11 @@ impl Encoder<'_> {
             self.touch(pointer, Some(length), writes);
         }
         let place = self.place(target, known_length.and_then(|length| length.try_into().ok()));
-        self.memory.clobber(place);
+        let source = self.term(from)?;
+        self.write(
+            place,
+            if reads { Source::Copy { from: source, length } } else { Source::Fill { byte: source, length } },
+        );
         if !may_overlap {
             self.forbid_overlap(to, from, length, is_written);
         }

@@ -1,8 +1,9 @@
 //! Comparisons and conversions of IEEE bit patterns. Floating-point arithmetic is not modelled.
 
+use smallvec::smallvec;
 use solver_shim::{Term, Terms, mask};
 
-use super::Encoder;
+use super::{Computation, Encoder, Meaning};
 use crate::ir::{Conversion, Op, Operator, Value};
 use crate::rules;
 
@@ -62,10 +63,10 @@ impl Encoder<'_> {
         let (below, above) = (terms.exceeds(size, too_negative - 1), terms.exceeds(size, too_positive - 1));
         let does_not_fit = terms.ite(negative, below, above);
         self.hazard(&rules::FLOAT_CAST, operand, does_not_fit, &[x]);
-        self.uninterpreted(u64::from(u32::MAX) + u64::from(signed), &[operand])
+        self.result(Meaning::Computed(Computation::FloatToInteger, smallvec![x, does_not_fit]))
     }
 
-    /// Exact, except that a subnormal number stays as small but keeps only its order.
+    /// Exact, except that a subnormal number becomes an unknown one in the same range.
     pub(super) fn widen_float(&mut self, x: Term, width: u32) -> Term {
         let terms = &mut self.out.terms;
         let (from, to) = (Format::of(terms, x), Format::with_width(width));
@@ -75,7 +76,17 @@ impl Encoder<'_> {
         let aligned = terms.with_constant(Operator::Shl, wide, (to.fraction - from.fraction).into());
         let rebiased = terms.with_constant(Operator::Add, aligned, (to.bias() - from.bias()) << to.fraction);
         let special = terms.with_constant(Operator::Or, aligned, to.infinity());
-        let finite = terms.ite(is_zero, wide, rebiased);
+        let is_normal = terms.exceeds(size, mask(from.fraction));
+        let tiny = if is_normal == Term::TRUE || is_zero == Term::TRUE {
+            wide
+        } else {
+            let smallest_normal = (to.bias() - from.bias() + 1) << to.fraction;
+            let range = smallest_normal - (u128::from(from.fraction) << to.fraction)..=smallest_normal - 1;
+            self.result_in(width, range, Meaning::Computed(Computation::WidenSubnormal, smallvec![size]))
+        };
+        let terms = &mut self.out.terms;
+        let tiny = terms.ite(is_zero, wide, tiny);
+        let finite = terms.ite(is_normal, rebiased, tiny);
         let size = terms.ite(is_special, special, finite);
         let with_sign = terms.with_constant(Operator::Or, size, 1 << (width - 1));
         terms.ite(negative, with_sign, size)
@@ -100,17 +111,17 @@ fn rank(terms: &mut Terms, x: Term) -> Term {
 
 /// The widths of a format's fields.
 #[derive(Clone, Copy)]
-struct Format {
+pub(crate) struct Format {
     exponent: u32,
-    fraction: u32,
+    pub fraction: u32,
 }
 
 impl Format {
-    fn of(terms: &Terms, x: Term) -> Format {
+    pub fn of(terms: &Terms, x: Term) -> Format {
         Format::with_width(terms.width(x))
     }
 
-    fn with_width(width: u32) -> Format {
+    pub fn with_width(width: u32) -> Format {
         let exponent = match width {
             16 => 5,
             32 => 8,
@@ -120,7 +131,7 @@ impl Format {
         Format { exponent, fraction: width - 1 - exponent }
     }
 
-    fn bias(self) -> u128 {
+    pub fn bias(self) -> u128 {
         mask(self.exponent - 1)
     }
 

@@ -3,8 +3,7 @@
 use rustc_hash::FxHashMap;
 use solver_shim::Term;
 
-use super::Encoder;
-use super::pointers::{Object, Storage};
+use super::{Change, Encoder, Meaning, Object, Source, Storage};
 use crate::ir::{BlockId, Operator, Value};
 use crate::rules::{self, Rule};
 
@@ -40,24 +39,28 @@ impl Encoder<'_> {
         let root = self.term(slot)?;
         if starts {
             self.lifetimes.ended.remove(&root);
-            self.memory.reset(root);
+            self.record(Change::Reset(root));
         } else {
             self.lifetimes.ended.insert(root, (self.site.block, self.current));
         }
         None
     }
 
-    /// A new allocation whose size is the product of `factors`, if there are any.
-    pub(super) fn allocate(&mut self, factors: impl Iterator<Item = Option<Value>>) -> Option<Term> {
+    /// A new allocation whose size is the product of `factors`, if there are any. Two are `calloc`'s, which clears it.
+    pub(super) fn allocate(&mut self, factors: impl ExactSizeIterator<Item = Option<Value>>) -> Option<Term> {
         let width = self.unit.function.values[self.current].ty.width()?;
-        let mut size = None;
+        let (mut size, is_cleared) = (None, factors.len() == 2);
         for factor in factors {
             let factor = self.term(factor?)?;
             let factor = self.out.terms.resize_unsigned(factor, width);
             size = Some(size.map_or(factor, |size| self.out.terms.binary(Operator::Mul, size, factor)));
         }
-        let address = self.out.terms.variable(width);
-        self.pointers.objects.insert(address, Object { storage: Storage::Heap, size });
+        let address = self.unknown(width, Meaning::Choice);
+        self.out.behind.objects.insert(address, Object { storage: Storage::Heap, size, alignment: 1, exposed: None });
+        if let Some(length) = size.filter(|_| is_cleared) {
+            let place = self.place(address, None);
+            self.write(place, Source::Fill { byte: Term::FALSE, length });
+        }
         Some(address)
     }
 

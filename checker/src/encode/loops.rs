@@ -4,7 +4,8 @@ use index_vec::{IndexVec, index_vec};
 use smallvec::SmallVec;
 use solver_shim::Term;
 
-use super::Encoder;
+use super::pointers::Place;
+use super::{Change, Encoder, State};
 use crate::ir::{BlockId, Function, Op, Operator, Returns, Step, Value};
 use crate::library::Role;
 use crate::prepare::LoopId;
@@ -22,11 +23,23 @@ pub(crate) struct Recurrence {
     pub next: SmallVec<[(BlockId, Term); 2]>,
 }
 
+/// Where a loop's terms and states start, and what its rounds may write.
+#[derive(Clone, Default)]
+pub(crate) struct LoopTerms {
+    pub first_term: usize,
+    pub first_state: Option<State>,
+    pub places: Vec<Place>,
+    pub writes_escaped: bool,
+    pub writes_everything: bool,
+    /// Whether it calls something that may write.
+    pub calls: bool,
+}
+
 #[derive(Clone, Default)]
 pub(super) struct Effects {
     /// Pointers, each with the offset and size written from it if those are constant.
     writes: Vec<(Value, Option<(u64, u32)>)>,
-    writes_escaped: bool,
+    calls: bool,
     writes_everything: bool,
     /// Whether it does anything but compute and read.
     is_observable: bool,
@@ -54,12 +67,12 @@ pub(super) fn summarise(unit: &Unit) -> IndexVec<LoopId, Effects> {
                     effects.add_write(written_place(unit, operands[1], None));
                 }
                 (_, Some(Role::Inspects | Role::StartsScope | Role::EndsScope | Role::Abs)) => continue,
-                (Op::Load(access), _) if access.is_volatile => {}
-                (_, Some(Role::Ignored | Role::Assumes | Role::Frees)) => {}
+                (Op::Load(access), _) if access.is_shared() => {}
+                (_, Some(Role::Ignored | Role::Assumes | Role::Frees { may_write: false })) => {}
                 (Op::Call(call), _) if call.returns == Returns::Twice => effects.writes_everything = true,
                 (Op::Call(call), _) if !call.writes_memory && call.returns == Returns::Always => continue,
-                (Op::Call(call), _) => effects.writes_escaped |= call.writes_memory,
-                (Op::Effect, _) => effects.writes_escaped = true,
+                (Op::Call(call), _) => effects.calls |= call.writes_memory,
+                (Op::Effect, _) => effects.calls = true,
                 _ => continue,
             }
             effects.is_observable = true;
@@ -70,7 +83,7 @@ pub(super) fn summarise(unit: &Unit) -> IndexVec<LoopId, Effects> {
             let inner = all[id].clone();
             let outer = &mut all[parent];
             inner.writes.into_iter().for_each(|write| outer.add_write(write));
-            outer.writes_escaped |= inner.writes_escaped;
+            outer.calls |= inner.calls;
             outer.writes_everything |= inner.writes_everything;
             outer.is_observable |= inner.is_observable;
         }
@@ -100,7 +113,7 @@ fn is_update_of(function: &Function, value: Value, variable: Value, depth: u32) 
     match function.op(value) {
         _ if value == variable => true,
         Op::Phi(_) if depth > 0 && operands.len() <= 4 => operands.all(is_update),
-        Op::Arithmetic { .. } | Op::Convert(_) | Op::Opaque(_) | Op::Offset { .. } if depth > 0 => {
+        Op::Arithmetic { .. } | Op::Convert(_) | Op::Float(_) | Op::Opaque(_) | Op::Offset { .. } if depth > 0 => {
             operands.any(is_update)
         }
         _ => false,
@@ -111,12 +124,13 @@ impl Encoder<'_> {
     /// Replaces what the loop changes by unknowns, which stand for any iteration.
     pub(super) fn enter_loop(&mut self, id: LoopId) {
         let (function, header) = (self.unit.function, self.site.block);
-        let phis = &function.blocks[header].phis;
+        let (phis, first_term) = (&function.blocks[header].phis, self.out.terms.count());
         for &phi in phis {
             let Some(initial) = self.out.values[phi] else { continue };
+            self.expose(initial);
             let variable = self.out.terms.variable(self.out.terms.width(initial));
             self.out.values[phi] = Some(variable);
-            let entries = self.paths.arrivals[header].len();
+            let entries = self.out.behind.history.arrivals[header].len();
             if self.unset[phi] != Term::FALSE
                 && !function.operands(phi)[entries..].iter().all(|&next| is_update_of(function, next, phi, 4))
             {
@@ -126,30 +140,25 @@ impl Encoder<'_> {
         }
         let effects = self.loop_effects[id].clone();
         self.out.blocks[header].is_steady = phis.is_empty() && !effects.is_observable;
-        if effects.writes_everything {
-            return self.memory.enter_unknown();
-        }
-        let mut writes_escaped = effects.writes_escaped;
+        let (calls, writes_everything) = (effects.calls, effects.writes_everything);
+        let mut summary = LoopTerms { first_term, calls, writes_everything, ..LoopTerms::default() };
         for (pointer, range) in effects.writes {
             let is_global = matches!(function.op(pointer), Op::Global { .. });
             let known = if is_global { self.term(pointer) } else { self.out.values[pointer] };
-            match (known, range) {
-                (None, _) => writes_escaped |= !matches!(function.op(pointer), Op::Slot { .. }),
-                (Some(base), Some((offset, size))) => {
-                    let mut place = self.place(base, Some(size.into()));
-                    let offset = self.out.terms.constant(self.out.terms.width(base), offset.into());
-                    place.offset = self.out.terms.binary(Operator::Add, place.offset, offset);
-                    self.memory.clobber(place);
-                }
-                (Some(base), None) => {
-                    let place = self.place(base, None);
-                    self.memory.clobber(place);
-                }
+            // A variable of the loop points somewhere else in each round.
+            let Some(base) = known.filter(|_| !phis.contains(&pointer)) else {
+                summary.writes_escaped |= !matches!(function.op(pointer), Op::Slot { .. });
+                continue;
+            };
+            let mut place = self.place(base, range.map(|(_, size)| size.into()));
+            if let Some((offset, _)) = range {
+                place.offset = self.out.terms.with_constant(Operator::Add, place.offset, offset.into());
             }
+            summary.places.push(place);
         }
-        if writes_escaped {
-            self.memory.clobber_escaped();
-        }
+        self.record(Change::Loop(id));
+        summary.first_state = Some(self.out.behind.history.current);
+        self.out.behind.loops[id] = summary;
     }
 
     /// Encodes the back edge that leaves the current block if `taken` holds.

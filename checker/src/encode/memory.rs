@@ -1,29 +1,21 @@
-//! Resolves loads. Memory is a history of changes, and a load searches it backwards for the last one
-//! that may have touched its bytes. Types never decide that: they are an assumption about UB themselves.
+//! Resolves loads. A load searches the history backwards for the last change that may have touched its bytes.
 
-use index_vec::{IndexVec, define_index_type, index_vec};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use solver_shim::{Term, to_signed};
 
-use super::Encoder;
-use super::paths::Arrivals;
-use super::pointers::{Object, Place, Storage};
+use super::pointers::Place;
+use super::{Change, Encoder, Meaning, Object, START, Source, State, Storage, Write};
 use crate::ir::{Access, BlockId, Op, Step, Value};
 use crate::program::TypeTag;
 use crate::rules;
-
-define_index_type! { pub struct State = u32; }
 
 /// How many changes one load looks through. This also bounds the recursion at joins.
 const LONGEST_SEARCH: u32 = 160;
 const WIDEST_JOIN: usize = 16;
 
-pub(super) struct Memory {
-    /// Each change, and the state that it was made to.
-    history: IndexVec<State, (State, Change)>,
-    pub current: State,
-    at_exit: IndexVec<BlockId, State>,
+#[derive(Default)]
+pub(super) struct Loads {
     /// What loads have found, by state, address and width.
     seen: FxHashMap<(State, Term, u32), Content>,
     /// For joins where a load found nothing: the earliest state with the same content.
@@ -32,24 +24,6 @@ pub(super) struct Memory {
 
 /// A value, and when it is uninitialised.
 type Content = (Term, Term);
-
-#[derive(Clone, Copy)]
-enum Change {
-    Everything,
-    /// Everything that another function can reach.
-    Escaped,
-    Join(BlockId),
-    /// A stack slot starts its life.
-    Reset(Term),
-    Write(Write),
-}
-
-#[derive(Clone, Copy)]
-struct Write {
-    place: Place,
-    content: Option<Content>,
-    store: Option<Value>,
-}
 
 /// A load in progress.
 struct Search {
@@ -69,75 +43,35 @@ enum Overlap {
     Exact,
 }
 
-impl Memory {
-    pub fn new(blocks: usize) -> Memory {
-        let start = State::new(0);
-        let history = index_vec![(start, Change::Everything)];
-        Memory {
-            history,
-            current: start,
-            at_exit: index_vec![start; blocks],
-            seen: FxHashMap::default(),
-            stops: FxHashMap::default(),
-        }
-    }
-
-    fn record(&mut self, change: Change) {
-        self.current = self.history.push((self.current, change));
-    }
-
-    pub fn enter(&mut self, block: BlockId, arrivals: &Arrivals) {
-        self.current = self.at_exit[arrivals[0].0];
-        if arrivals.iter().any(|arrival| self.at_exit[arrival.0] != self.current) {
-            self.record(Change::Join(block));
-        }
-    }
-
-    pub fn enter_unknown(&mut self) {
-        self.record(Change::Everything);
-    }
-
-    pub fn leave(&mut self, block: BlockId) {
-        self.at_exit[block] = self.current;
-    }
-
-    pub fn clobber_escaped(&mut self) {
-        self.record(Change::Escaped);
-    }
-
-    pub fn clobber(&mut self, place: Place) {
-        self.record(Change::Write(Write { place, content: None, store: None }));
-    }
-
-    pub fn reset(&mut self, slot: Term) {
-        self.record(Change::Reset(slot));
-    }
-}
-
 impl Encoder<'_> {
     pub(super) fn store(&mut self, access: Access, address: Value, value: Value) -> Option<()> {
         let Some((_, place)) = self.access(access, address, true) else {
-            self.memory.enter_unknown();
+            self.record(Change::Everything);
             return None;
         };
-        let content = self.term(value).filter(|_| !access.is_volatile).map(|term| (term, self.unset[value]));
-        self.memory.record(Change::Write(Write { place, content, store: Some(self.current) }));
-        if access.is_volatile {
+        let term = self.term(value);
+        term.into_iter().for_each(|term| self.expose(term));
+        self.write(place, term.map_or(Source::Unmodelled, |term| Source::Value(term, self.unset[value])));
+        if access.is_shared() {
             self.out.barriers.push(self.site);
         }
         Some(())
     }
 
+    pub(super) fn write(&mut self, place: Place, source: Source) {
+        self.record(Change::Write(Write { place, source, instruction: self.current }));
+    }
+
     pub(super) fn load(&mut self, access: Access, address: Value) -> Option<Term> {
         let (address, place) = self.access(access, address, false)?;
-        let width = self.unit.function.values[self.current].ty.width().filter(|_| !access.is_volatile)?;
+        let width = self.unit.function.values[self.current].ty.width().filter(|_| !access.is_shared())?;
         let object = self.object(place.root);
         let is_constant = matches!(object, Some(Object { storage: Storage::Static { is_constant: true, .. }, .. }));
-        let state = if is_constant { State::new(0) } else { self.memory.current };
+        let state = if is_constant { START } else { self.out.behind.history.current };
         let mut search = Search { address, place, width, object, tag: access.tag, steps_left: LONGEST_SEARCH };
         let found = self.find(&mut search, state);
         let content = self.name_content(&search, found);
-        self.memory.seen.insert((state, address, width), content);
+        self.loads.seen.insert((state, address, width), content);
         self.unset[self.current] = content.1;
         Some(content.0)
     }
@@ -153,38 +87,60 @@ impl Encoder<'_> {
     /// What was found, or else a new unknown for the content in the state where the search stopped.
     fn name_content(&mut self, search: &Search, found: Result<Content, State>) -> Content {
         found.unwrap_or_else(|stop| {
-            let entry = self.memory.seen.entry((stop, search.address, search.width));
-            *entry.or_insert_with(|| (self.out.terms.variable(search.width), Term::FALSE))
+            let key = (stop, search.address, search.width);
+            self.loads.seen.get(&key).copied().unwrap_or_else(|| {
+                let content = (self.content_in(search, stop), Term::FALSE);
+                self.loads.seen.insert(key, content);
+                content
+            })
         })
+    }
+
+    fn content_in(&mut self, search: &Search, state: State) -> Term {
+        self.unknown(search.width, Meaning::Content { state, address: search.address, size: search.width.div_ceil(8) })
     }
 
     /// The content in `state`, or the earliest state that is known to have the same content.
     fn find(&mut self, search: &mut Search, mut state: State) -> Result<Content, State> {
         let is_private = matches!(search.object, Some(Object { storage: Storage::Stack { escapes: false }, .. }));
         loop {
-            if let Some(&content) = self.memory.seen.get(&(state, search.address, search.width)) {
+            if let Some(&content) = self.loads.seen.get(&(state, search.address, search.width)) {
                 return Ok(content);
             }
             search.steps_left = search.steps_left.checked_sub(1).ok_or(state)?;
-            let (previous, change) = self.memory.history[state];
+            let (previous, change) = self.out.behind.history.changes[state];
             match change {
-                Change::Escaped if is_private => {}
-                Change::Everything | Change::Escaped => return Err(state),
+                Change::Escaped { .. } if is_private => {}
+                Change::Everything | Change::Escaped { .. } | Change::Reentry(_) => return Err(state),
                 Change::Join(block) => return self.find_at_join(search, state, block),
+                Change::Loop(id) => {
+                    let effects = &self.out.behind.loops[id];
+                    if effects.writes_everything
+                        || (!is_private && (effects.writes_escaped || effects.calls))
+                        || effects.places.iter().any(|&place| self.overlap(search, place) != Overlap::Never)
+                    {
+                        return Err(state);
+                    }
+                }
                 Change::Reset(slot) if slot == search.place.root => {
-                    return Ok((self.out.terms.variable(search.width), Term::TRUE));
+                    return Ok((self.content_in(search, state), Term::TRUE));
                 }
                 Change::Reset(_) => {}
-                Change::Write(write) => match self.overlap(search, &write) {
+                Change::Write(write) => match self.overlap(search, write.place) {
                     Overlap::Never => {}
+                    Overlap::Maybe if self.leaves_own_pointer_alone(write.instruction, search) => {}
                     Overlap::Exact | Overlap::Always if self.breaks_aliasing_rules(search, &write) => {
-                        return self.find_past_punned_write(search, previous, &write).ok_or(state);
+                        return self.find_past_punned_write(search, state, &write).ok_or(state);
                     }
                     Overlap::Exact => {
-                        return write
-                            .content
-                            .filter(|content| self.out.terms.width(content.0) == search.width)
-                            .ok_or(state);
+                        return match (write.source, self.unit.function.op(write.instruction)) {
+                            (Source::Value(value, unset), Op::Store(access))
+                                if !access.is_shared() && self.out.terms.width(value) == search.width =>
+                            {
+                                Ok((value, unset))
+                            }
+                            _ => Err(state),
+                        };
                     }
                     Overlap::Always | Overlap::Maybe => return Err(state),
                 },
@@ -194,17 +150,17 @@ impl Encoder<'_> {
     }
 
     fn find_at_join(&mut self, search: &mut Search, state: State, block: BlockId) -> Result<Content, State> {
-        if self.paths.arrivals[block].len() > WIDEST_JOIN {
+        if self.out.behind.history.arrivals[block].len() > WIDEST_JOIN {
             return Err(state);
         }
         let key = (state, search.address, search.width);
-        if let Some(&stop) = self.memory.stops.get(&key) {
-            return self.memory.seen.get(&(stop, search.address, search.width)).copied().ok_or(stop);
+        if let Some(&stop) = self.loads.stops.get(&key) {
+            return self.loads.seen.get(&(stop, search.address, search.width)).copied().ok_or(stop);
         }
-        let arrivals = self.paths.arrivals[block].clone();
+        let arrivals = self.out.behind.history.arrivals[block].clone();
         let mut found: SmallVec<[Result<Content, State>; 4]> = SmallVec::new();
         for &(from, _) in &arrivals {
-            found.push(self.find(search, self.memory.at_exit[from]));
+            found.push(self.find(search, self.out.behind.history.at_exit[from]));
         }
         let merged = if found.iter().all(|arm| *arm == found[0]) {
             found[0]
@@ -215,14 +171,14 @@ impl Encoder<'_> {
             Ok(self.merge(&arrivals, &arms))
         };
         match merged {
-            Ok(content) => _ = self.memory.seen.insert(key, content),
-            Err(stop) => _ = self.memory.stops.insert(key, stop),
+            Ok(content) => _ = self.loads.seen.insert(key, content),
+            Err(stop) => _ = self.loads.stops.insert(key, stop),
         }
         merged
     }
 
-    fn overlap(&self, search: &Search, write: &Write) -> Overlap {
-        let (read, written) = (search.place, write.place);
+    fn overlap(&self, search: &Search, written: Place) -> Overlap {
+        let read = search.place;
         if read.root != written.root {
             // A new object is out of reach of older pointers, and one that never escapes of all others.
             let is_hidden = |object: Option<Object>, root: Term, other: Term| match object.map(|object| object.storage)
@@ -234,8 +190,7 @@ impl Encoder<'_> {
             let other = self.object(written.root);
             let apart = is_hidden(search.object, read.root, written.root)
                 || is_hidden(other, written.root, read.root)
-                || (search.object.is_some() && other.is_some())
-                || write.store.is_some_and(|store| self.writes_through(store, search.address));
+                || (search.object.is_some() && other.is_some());
             return if apart { Overlap::Never } else { Overlap::Maybe };
         }
         let (Some(read_size), Some(written_size)) = (read.size, written.size) else { return Overlap::Maybe };
@@ -262,43 +217,49 @@ impl Encoder<'_> {
         }
     }
 
-    /// Whether `store` goes through the pointer kept at `address` and cannot be meant to replace it:
-    /// `a->b->c = x` leaves `a->b` alone, unless `c` is the same member as `b`.
-    fn writes_through(&self, store: Value, address: Term) -> bool {
+    /// Whether `store` is like `a->b->c = x`, the load is of `a->b`, and `c` cannot be `b`: it is another member
+    /// of the same struct type, or clang's rules for aliasing keep the two apart.
+    fn leaves_own_pointer_alone(&self, store: Value, search: &Search) -> bool {
         let function = self.unit.function;
-        let &[target, stored] = function.operands(store) else { return false };
+        let (Op::Store(access), &[target, _]) = (function.op(store), function.operands(store)) else { return false };
         let load = function.definition(self.base_value(function.definition(target)));
-        let Op::Load(_) = function.op(load) else { return false };
-        let source = function.operands(load)[0];
-        let member = |address| match function.op(function.definition(address)) {
-            Op::Offset { step: Step::Member { member, .. }, .. } => Some(member),
+        let (Op::Load(_), &[source]) = (function.op(load), function.operands(load)) else { return false };
+        let bytes_of_member = |address, size: Option<u64>| match function.op(function.definition(address)) {
+            Op::Offset { step: Step::Member { offset, structure, .. }, .. } => {
+                Some((structure, offset, offset + size?))
+            }
             _ => None,
         };
-        self.out.values[source] == Some(address)
-            && (!function.values[stored].ty.is_pointer()
-                || member(source).zip(member(target)).is_some_and(|(a, b)| a != b))
+        let members =
+            bytes_of_member(source, search.place.size).zip(bytes_of_member(target, access.size.map(u64::from)));
+        let are_siblings = members.is_some_and(|(a, b)| a.0 == b.0 && (a.2 <= b.1 || b.2 <= a.1));
+        self.out.values[source] == Some(search.address)
+            && (are_siblings
+                || search.tag.zip(access.tag).is_some_and(|(a, b)| !self.unit.symbols.tags_may_alias(a, b)))
     }
 
     fn breaks_aliasing_rules(&self, search: &Search, write: &Write) -> bool {
-        let written = write.store.and_then(|store| match self.unit.function.op(store) {
-            Op::Store(access) => access.tag,
-            _ => None,
-        });
-        search.tag.zip(written).is_some_and(|(read, written)| !self.unit.symbols.tags_may_alias(read, written))
+        let (Op::Store(access), symbols) = (self.unit.function.op(write.instruction), self.unit.symbols) else {
+            return false;
+        };
+        let tags = search.tag.zip(access.tag);
+        tags.is_some_and(|(read, written)| {
+            !symbols.tags_may_alias(symbols.scalar_type(read), symbols.scalar_type(written))
+        })
     }
 
     /// In C* the load sees the write. In C it may see the older content, and to see anything else is undefined.
-    fn find_past_punned_write(&mut self, search: &mut Search, previous: State, write: &Write) -> Option<Content> {
-        let found = self.find(search, previous);
+    fn find_past_punned_write(&mut self, search: &mut Search, state: State, write: &Write) -> Option<Content> {
+        let found = self.find(search, self.out.behind.history.changes[state].0);
         let (older, unset) = self.name_content(search, found);
         if unset != Term::FALSE {
             return None;
         }
-        let (store, loaded) = (write.store?, self.out.terms.variable(search.width));
+        let loaded = self.content_in(search, state);
         let changed = self.out.terms.ne(loaded, older);
         let hazard = self.hazard(&rules::STRICT_ALIASING, self.current, changed, &[loaded, older])?;
         hazard.result = Some(loaded);
-        hazard.instruction = store;
+        hazard.instruction = write.instruction;
         Some((loaded, Term::FALSE))
     }
 }

@@ -6,20 +6,30 @@
 mod arithmetic;
 mod calls;
 mod floats;
+mod history;
 mod lifetimes;
 mod loops;
+mod meanings;
 mod memory;
 mod paths;
 mod pointers;
+mod poison;
+
+use std::ops::RangeInclusive;
 
 use index_vec::{IndexVec, define_index_type, index_vec};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use solver_shim::{Term, Terms};
 
-pub(crate) use self::loops::Recurrence;
+pub(crate) use self::floats::Format;
+pub(crate) use self::history::{Change, History, START, Source, State, Write};
+pub(crate) use self::loops::{LoopTerms, Recurrence};
+pub(crate) use self::meanings::{Arguments, Computation, Meaning};
+pub(crate) use self::pointers::{Object, Storage};
 use crate::ir::{BlockId, ENTRY, Instruction, Op, Value};
-use crate::program::GlobalId;
+use crate::library::Role;
+use crate::prepare::LoopId;
 use crate::rules::{self, Reach, Rule};
 use crate::unit::Unit;
 
@@ -39,6 +49,19 @@ pub(crate) struct Encoding {
     pub recurrences: FxHashMap<Term, Recurrence>,
     /// The first operation on a type that terms cannot hold.
     pub unmodelled: Option<Value>,
+    pub behind: Behind,
+}
+
+/// What lies behind the unknowns. Only the search for a real execution needs it.
+pub(crate) struct Behind {
+    pub meanings: FxHashMap<Term, Meaning>,
+    pub history: History,
+    pub loops: IndexVec<LoopId, LoopTerms>,
+    /// For a pointer, the one under all its arithmetic, and the distance from that.
+    pub derivations: FxHashMap<Term, (Term, Term)>,
+    pub objects: FxHashMap<Term, Object>,
+    /// The address of each global, by its handle.
+    pub globals: FxHashMap<usize, Term>,
 }
 
 /// A place in the function. The order is that of execution.
@@ -131,16 +154,23 @@ pub(crate) fn encode(unit: &Unit, settings: &Settings) -> Encoding {
             barriers: Vec::new(),
             recurrences: FxHashMap::default(),
             unmodelled: None,
+            behind: Behind {
+                meanings: FxHashMap::default(),
+                history: History::new(blocks),
+                loops: index_vec![LoopTerms::default(); unit.flow.loops.len()],
+                derivations: FxHashMap::default(),
+                objects: FxHashMap::default(),
+                globals: FxHashMap::default(),
+            },
         },
         site: Site::start_of(ENTRY),
         current: Value::new(0),
         unset: index_vec![Term::FALSE; values],
         latest_hazard: FxHashMap::default(),
-        opaque: FxHashMap::default(),
-        globals: FxHashMap::default(),
+        results: FxHashMap::default(),
         paths: paths::Paths::new(blocks),
-        pointers: pointers::Pointers::new(unit),
-        memory: memory::Memory::new(blocks),
+        escaped_slots: pointers::escaped_slots(unit),
+        loads: memory::Loads::default(),
         lifetimes: lifetimes::Lifetimes::default(),
         loop_effects: loops::summarise(unit),
     };
@@ -168,14 +198,13 @@ struct Encoder<'a> {
     /// When each value is uninitialised.
     unset: IndexVec<Value, Term>,
     latest_hazard: FxHashMap<Term, HazardId>,
-    /// The results of functions that are not modelled, by function, result width and arguments.
-    opaque: FxHashMap<(u64, u32, SmallVec<[Term; 4]>), Term>,
-    globals: FxHashMap<GlobalId, Term>,
+    /// The results of functions that are not modelled, by their meaning and width.
+    results: FxHashMap<(Meaning, u32), Term>,
     paths: paths::Paths,
-    pointers: pointers::Pointers,
-    memory: memory::Memory,
+    escaped_slots: Values,
+    loads: memory::Loads,
     lifetimes: lifetimes::Lifetimes,
-    loop_effects: IndexVec<crate::prepare::LoopId, loops::Effects>,
+    loop_effects: IndexVec<LoopId, loops::Effects>,
 }
 
 type Values = FxHashSet<Value>;
@@ -194,18 +223,29 @@ impl Encoder<'_> {
             Op::CompareFloats(relations) => self.compare_floats(relations, operands),
             Op::Convert(conversion) => self.convert(conversion, operands[0]),
             Op::Select => self.select(operands),
+            Op::Freeze => self.freeze(operands[0]),
+            Op::Float(operation) => self.computed(Computation::Float(operation), operands),
             Op::Opaque(function) => self.opaque_operation(function, operands),
             Op::Part(index) => self.part_of_result(operands[0], index),
-            Op::Slot { size } => self.slot(size),
+            Op::Slot { size, alignment } => self.slot(size, alignment),
             Op::Offset { step, in_bounds } => self.offset(step, in_bounds, operands),
             Op::Load(access) => self.load(access, operands[0]),
             Op::Store(access) => self.store(access, operands[0], operands[1]).and(None),
             Op::Call(call) => self.call(call, operands[0], &operands[1..]),
             Op::RequireRange { low, end } => self.require_range(operands[0], low, end).and(None),
             Op::RequireNonNull(requirement) => self.require_non_null(requirement, operands[0]).and(None),
+            Op::RequireAlignment(alignment) => {
+                self.require_alignment(&rules::MISALIGNED_OBJECT, operands[0], alignment);
+                None
+            }
+            Op::RequireSet => {
+                operands.iter().for_each(|&operand| _ = self.used(operand));
+                None
+            }
             Op::Effect => {
                 self.out.barriers.push(self.site);
-                self.memory.clobber_escaped();
+                self.expose_all(operands);
+                self.record(Change::Escaped { by_allocator: false });
                 None
             }
             Op::Jump { .. } | Op::Branch { .. } | Op::Switch | Op::Return | Op::Unreachable => {
@@ -219,7 +259,43 @@ impl Encoder<'_> {
         };
         // What is not modelled, or not as the IR types it, may have any value.
         let width = ty.width()?;
-        result.filter(|&term| self.out.terms.width(term) == width).or_else(|| Some(self.out.terms.variable(width)))
+        Some(match result.filter(|&term| self.out.terms.width(term) == width) {
+            Some(term) => term,
+            None if self.is_chosen_outside(value) => self.unknown(width, Meaning::Choice),
+            None => self.out.terms.variable(width),
+        })
+    }
+
+    /// Whether a value that the encoder has no term for is up to the function's surroundings.
+    fn is_chosen_outside(&self, value: Value) -> bool {
+        let (function, symbols) = (self.unit.function, self.unit.symbols);
+        match (function.op(value), self.unit.role(value)) {
+            (Op::Get(_), _) => function.op(function.definition(value)) == Op::Uninitialised,
+            (Op::Load(access), _) => access.is_shared(),
+            (Op::Part(_), _) => {
+                let whole = function.definition(function.operands(value)[0]);
+                matches!(function.op(whole), Op::Call(_) | Op::Effect) && self.is_chosen_outside(whole)
+            }
+            (Op::Call(_), Some(role)) => matches!(role, Role::Other | Role::Varies | Role::Ignored),
+            (Op::Call(_), None) => {
+                function.callee(value).is_none_or(|id| !symbols.globals[id].name.starts_with("llvm."))
+            }
+            (op, _) => op == Op::Effect,
+        }
+    }
+
+    fn unknown(&mut self, width: u32, meaning: Meaning) -> Term {
+        self.unknown_in(width, 0..=solver_shim::mask(width), meaning)
+    }
+
+    fn unknown_in(&mut self, width: u32, range: RangeInclusive<u128>, meaning: Meaning) -> Term {
+        let variable = self.out.terms.variable_in(width, *range.start(), *range.end());
+        self.out.behind.meanings.insert(variable, meaning);
+        variable
+    }
+
+    fn record(&mut self, change: Change) {
+        self.out.behind.history.record(change);
     }
 
     /// The term of a value; `None` if its type has none.
@@ -230,6 +306,7 @@ impl Encoder<'_> {
             self.out.values[value] = Some(match op {
                 Op::Constant { low, high } => self.out.terms.constant(width, u128::from(high) << 64 | u128::from(low)),
                 Op::Global { id, offset } => self.global_address(id, offset, width),
+                Op::Argument => self.unknown(width, Meaning::Input),
                 _ => self.out.terms.variable(width),
             });
         }
@@ -256,16 +333,30 @@ impl Encoder<'_> {
         undefined: Term,
         operands: &[Term],
     ) -> Option<&mut Hazard> {
+        self.hazard_with(rule, subject, undefined, operands, None)
+    }
+
+    #[inline]
+    fn hazard_with(
+        &mut self,
+        rule: &'static Rule,
+        subject: Value,
+        undefined: Term,
+        operands: &[Term],
+        result: Option<Term>,
+    ) -> Option<&mut Hazard> {
         if undefined == Term::FALSE {
             return None;
         }
         let id = self.out.hazards.next_idx();
         let latest = self.latest_hazard.entry(undefined).or_insert(id);
         if let Some(earlier) = self.out.hazards.get(*latest).filter(|_| !self.settings.keep_repeats) {
-            let says_as_much = earlier.is(rule)
-                || earlier.rule.reach == Reach::BothWays
-                    && earlier.operands[0] == operands[0]
-                    && undefined != Term::TRUE;
+            let says_as_much = (result.is_none() || result == earlier.result)
+                && (earlier.is(rule)
+                    || earlier.rule.reach == Reach::BothWays
+                        && earlier.operands[0] == operands[0]
+                        && !self.unit.options.disabled.contains(&earlier.rule.kind)
+                        && undefined != Term::TRUE);
             if says_as_much && self.unit.flow.dominates(earlier.site.block, self.site.block) {
                 return None;
             }
@@ -273,16 +364,7 @@ impl Encoder<'_> {
         *latest = id;
         let operands = [operands[0], operands.get(1).copied().unwrap_or(Term::FALSE)];
         let (site, instruction) = (self.site, self.current);
-        self.out.hazards.push(Hazard {
-            rule,
-            site,
-            instruction,
-            subject,
-            undefined,
-            operands,
-            result: None,
-            release: None,
-        });
+        self.out.hazards.push(Hazard { rule, site, instruction, subject, undefined, operands, result, release: None });
         self.out.hazards.last_mut()
     }
 
@@ -295,9 +377,7 @@ impl Encoder<'_> {
         operands: &[Term],
         result: Term,
     ) {
-        if let Some(hazard) = self.hazard(rule, subject, undefined, operands) {
-            hazard.result = Some(result);
-        }
+        self.hazard_with(rule, subject, undefined, operands, Some(result));
     }
 
     /// Records a check, and returns the condition that later code sees.
@@ -315,10 +395,28 @@ impl Encoder<'_> {
         }
     }
 
-    /// The result of a function about which only this is known: equal arguments give equal results.
-    fn uninterpreted(&mut self, function: u64, arguments: &[Value]) -> Option<Term> {
+    fn arguments(&mut self, values: &[Value]) -> Option<Arguments> {
+        values.iter().map(|&value| self.term(value)).collect()
+    }
+
+    /// The current instruction's result as an unknown, which is the same whenever its meaning is.
+    fn result(&mut self, meaning: Meaning) -> Option<Term> {
         let width = self.unit.function.values[self.current].ty.width()?;
-        let arguments = arguments.iter().map(|&argument| self.term(argument)).collect::<Option<_>>()?;
-        Some(*self.opaque.entry((function, width, arguments)).or_insert_with(|| self.out.terms.variable(width)))
+        Some(self.result_in(width, 0..=solver_shim::mask(width), meaning))
+    }
+
+    fn result_in(&mut self, width: u32, range: RangeInclusive<u128>, meaning: Meaning) -> Term {
+        let key = (meaning, width);
+        if let Some(&known) = self.results.get(&key) {
+            return known;
+        }
+        let variable = self.unknown_in(width, range, key.0.clone());
+        self.results.insert(key, variable);
+        variable
+    }
+
+    fn computed(&mut self, computation: Computation, operands: &[Value]) -> Option<Term> {
+        let arguments = operands.iter().map(|&operand| self.used(operand)).collect::<Option<_>>()?;
+        self.result(Meaning::Computed(computation, arguments))
     }
 }

@@ -2,10 +2,11 @@
 //! reaching a block is a conjunction with one part for each block above it.
 
 use index_vec::{IndexVec, index_vec};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use solver_shim::Term;
 
-use super::{Encoder, Encoding};
+use super::{Change, Encoder, Encoding, Meaning};
 use crate::ir::{BlockId, ENTRY, Op, Returns, Value};
 use crate::prepare::{Cycle, Flow};
 use crate::rules;
@@ -14,18 +15,18 @@ use crate::rules;
 const LONGEST_GUARD: usize = 32;
 
 /// Predecessors, each with the condition for arriving from it.
-pub(super) type Arrivals = SmallVec<[(BlockId, Term); 2]>;
+pub(crate) type Arrivals = SmallVec<[(BlockId, Term); 2]>;
 
 pub(super) struct Paths {
-    /// Conditions are those of the edges until the block is entered, and relative to its dominator afterwards.
-    pub arrivals: IndexVec<BlockId, Arrivals>,
+    /// For each block that an irreducible cycle comes back to, the unknown that picks it.
+    shortcuts: FxHashMap<BlockId, Term>,
     /// The last condition found for reaching each block, and the dominator that it starts from.
     reach: IndexVec<BlockId, Option<(BlockId, Term)>>,
 }
 
 impl Paths {
     pub fn new(blocks: usize) -> Paths {
-        Paths { arrivals: index_vec![Arrivals::new(); blocks], reach: index_vec![None; blocks] }
+        Paths { shortcuts: FxHashMap::default(), reach: index_vec![None; blocks] }
     }
 }
 
@@ -51,15 +52,13 @@ impl Encoder<'_> {
         if block == ENTRY {
             return;
         }
-        if node.cycle == Cycle::Irreducible {
-            // `leave_block` has set the entry condition, and phis are unknowns.
-            self.memory.enter_unknown();
-            return self.give(self.out.blocks[block].entry);
-        }
-        let mut arrivals = std::mem::take(&mut self.paths.arrivals[block]);
+        let mut arrivals = std::mem::take(&mut self.out.behind.history.arrivals[block]);
         for (from, condition) in &mut arrivals {
             let reached = self.reach_from(node.dominator, *from);
             *condition = self.out.terms.and(reached, *condition);
+        }
+        if node.cycle == Cycle::Irreducible {
+            return self.reenter(arrivals);
         }
         if flow.nodes[node.dominator].post_dominator != Some(block) {
             let entry = arrivals.iter().fold(Term::FALSE, |entry, arrival| self.out.terms.or(entry, arrival.1));
@@ -69,11 +68,33 @@ impl Encoder<'_> {
         for &phi in &self.unit.function.blocks[block].phis {
             self.merge_phi(phi, &arrivals);
         }
-        self.memory.enter(block, &arrivals);
-        self.paths.arrivals[block] = arrivals;
+        self.out.behind.history.arrivals[block] = arrivals;
+        self.out.behind.history.enter(block);
         if let Cycle::Header(id) = node.cycle {
             self.enter_loop(id);
         }
+    }
+
+    /// `leave_block` has set the entry condition. Phis and memory are unknown, except for the first time.
+    fn reenter(&mut self, mut arrivals: Arrivals) {
+        let (block, terms) = (self.site.block, &mut self.out.terms);
+        let shortcut = self.paths.shortcuts[&block];
+        let not_taken = [(shortcut, terms.constant(terms.width(shortcut), 0))];
+        arrivals.iter_mut().for_each(|arrival| arrival.1 = terms.substitute(arrival.1, &not_taken));
+        let arrives = arrivals.iter().fold(Term::FALSE, |any, arrival| terms.or(any, arrival.1));
+        if let Some(Meaning::Shortcut(conditions)) = self.out.behind.meanings.get_mut(&shortcut) {
+            conditions.push(arrives);
+        }
+        for &phi in &self.unit.function.blocks[block].phis {
+            self.merge_phi(phi, &arrivals);
+            self.unset[phi] = Term::FALSE;
+            if let Some(first) = self.out.values[phi] {
+                self.out.values[phi] = Some(self.unknown(self.out.terms.width(first), Meaning::FirstTime(first)));
+            }
+        }
+        self.out.behind.history.arrivals[block] = arrivals;
+        self.record(Change::Reentry(block));
+        self.give(self.out.blocks[block].entry);
     }
 
     /// The condition for getting from `top` to `block`, which it dominates.
@@ -100,8 +121,9 @@ impl Encoder<'_> {
         // Arrivals are the predecessors that close no cycle, and those come first.
         let arms: SmallVec<[(Term, Term); 4]> = function.operands(phi)[..arrivals.len()]
             .iter()
-            .map(|&arm| (self.term(arm).unwrap_or_else(|| self.out.terms.variable(width)), self.unset_when(arm)))
+            .map(|&arm| (self.term(arm).unwrap_or_else(|| self.unknown(width, Meaning::Choice)), self.unset_when(arm)))
             .collect();
+        arms.iter().for_each(|arm| self.expose(arm.0));
         let (value, unset) = self.merge(arrivals, &arms);
         self.out.values[phi] = Some(value);
         self.unset[phi] = unset;
@@ -126,7 +148,7 @@ impl Encoder<'_> {
         let conditions: SmallVec<[Term; 4]> = match (op, tested) {
             (Op::Branch { .. }, Some(condition)) => [condition, self.out.terms.not(condition)].into_iter().collect(),
             (Op::Switch, Some(value)) => self.case_conditions(value, &operands[1..]),
-            _ => self.free_choice(successors.len()),
+            _ => self.free_choice(successors.len(), Meaning::Choice).1,
         };
         let mut exits: Arrivals = successors.iter().copied().zip(conditions).collect();
         exits.sort_by_key(|exit| exit.0);
@@ -146,12 +168,12 @@ impl Encoder<'_> {
             *condition = self.out.terms.and(*condition, stays_on_course);
             match flow.nodes[*next].cycle {
                 Cycle::Header(id) if *next <= block => self.repeat_loop(id, *condition),
-                Cycle::Irreducible => {}
-                _ => self.paths.arrivals[*next].push((block, *condition)),
+                Cycle::Irreducible if *next <= block => {}
+                _ => self.out.behind.history.arrivals[*next].push((block, *condition)),
             }
         }
         self.out.blocks[block].exits = exits;
-        self.memory.leave(block);
+        self.out.behind.history.leave(block);
         if op == Op::Unreachable && self.falls_off_the_end() {
             self.hazard(&rules::MISSING_RETURN, self.current, Term::TRUE, &[Term::FALSE]);
         }
@@ -169,14 +191,14 @@ impl Encoder<'_> {
         conditions
     }
 
-    /// Conditions of which exactly one holds, and nothing says which.
-    fn free_choice(&mut self, count: usize) -> SmallVec<[Term; 4]> {
+    /// An unknown, and conditions on it of which exactly one holds.
+    fn free_choice(&mut self, count: usize, meaning: Meaning) -> (Term, SmallVec<[Term; 4]>) {
         if count <= 1 {
-            return SmallVec::from_elem(Term::TRUE, count);
+            return (Term::FALSE, SmallVec::from_elem(Term::TRUE, count));
         }
+        let choice = self.unknown_in(32, 0..=count as u128 - 1, meaning);
         let terms = &mut self.out.terms;
-        let choice = terms.variable_in(32, 0, count as u128 - 1);
-        (0..count).map(|index| terms.with_constant(solver_shim::Op::Eq, choice, index as u128)).collect()
+        (choice, (0..count).map(|index| terms.with_constant(solver_shim::Op::Eq, choice, index as u128)).collect())
     }
 
     /// A block in an irreducible cycle is entered straight from its dominator, in an unknown state.
@@ -187,9 +209,10 @@ impl Encoder<'_> {
         let children = children.take_while(|&child| child < nodes[block].dominated_end);
         let entries: SmallVec<[BlockId; 4]> =
             children.filter(|&child| nodes[child].cycle == Cycle::Irreducible).collect();
-        let choices = self.free_choice(entries.len() + 1);
+        let (shortcut, choices) = self.free_choice(entries.len() + 1, Meaning::Shortcut(Vec::new()));
         for (entry, &choice) in entries.into_iter().zip(&choices[1..]) {
             self.out.blocks[entry].entry = choice;
+            self.paths.shortcuts.insert(entry, shortcut);
         }
         choices[0]
     }

@@ -1,11 +1,10 @@
 //! Pointer arithmetic, the objects that pointers derive from, and what makes an access undefined.
 
 use index_vec::{IndexVec, index_vec};
-use rustc_hash::FxHashMap;
 use solver_shim::{Term, mask};
 
-use super::{Encoder, Values};
-use crate::ir::{Op, Operator, Relation, Requirement, Step, Type, Value};
+use super::{Change, Encoder, Meaning, State, Values};
+use crate::ir::{Op, Operator, Relation, Requirement, Step, Tail, Type, Value};
 use crate::library::Role;
 use crate::program::GlobalId;
 use crate::rules::{self, Rule};
@@ -14,23 +13,19 @@ use crate::unit::Unit;
 /// How many members and elements deep an address is searched for array indices.
 const DEEPEST_SUBOBJECT: usize = 8;
 
-pub(super) struct Pointers {
-    /// The pointer under all arithmetic, and the distance from it.
-    derivations: FxHashMap<Term, (Term, Term)>,
-    pub objects: FxHashMap<Term, Object>,
-    escaped_slots: Values,
-}
-
 #[derive(Clone, Copy)]
-pub(super) struct Object {
+pub(crate) struct Object {
     pub storage: Storage,
     pub size: Option<Term>,
+    pub alignment: u64,
+    /// The state in which its address was first handed on, to a call, to memory or to a phi.
+    pub exposed: Option<State>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Storage {
+pub(crate) enum Storage {
     Stack { escapes: bool },
-    Static { is_constant: bool, is_distinct: bool },
+    Static { handle: usize, is_constant: bool, is_distinct: bool },
     Heap,
 }
 
@@ -43,24 +38,14 @@ impl Object {
 
 /// Some bytes at an offset from a root pointer. Without a size, any bytes of the root's object.
 #[derive(Clone, Copy)]
-pub(super) struct Place {
+pub(crate) struct Place {
     pub root: Term,
     pub offset: Term,
     pub size: Option<u64>,
 }
 
-impl Pointers {
-    pub fn new(unit: &Unit) -> Pointers {
-        Pointers {
-            derivations: FxHashMap::default(),
-            objects: FxHashMap::default(),
-            escaped_slots: escaped_slots(unit),
-        }
-    }
-}
-
 /// The stack slots whose address may reach memory, another function or a phi.
-fn escaped_slots(unit: &Unit) -> Values {
+pub(super) fn escaped_slots(unit: &Unit) -> Values {
     let function = unit.function;
     let mut escaped = Values::default();
     if !function.values.iter().any(|value| matches!(value.op, Op::Slot { .. })) {
@@ -78,7 +63,8 @@ fn escaped_slots(unit: &Unit) -> Values {
                 slot_of[value] = slot_of[operands[0]];
                 continue;
             }
-            (Op::Set(_) | Op::Load(_) | Op::Compare(_) | Op::RequireNonNull(_), _) => continue,
+            (Op::Set(_) | Op::Load(_) | Op::Compare(_), _) => continue,
+            (op, _) if op.is_requirement() => continue,
             (_, Some(Role::StartsScope | Role::EndsScope)) => continue,
             (_, Some(Role::Copies { .. } | Role::Fills)) if function.values[value].ty == Type::Void => continue,
             (Op::Store(_), _) => &operands[1..],
@@ -93,42 +79,59 @@ fn escaped_slots(unit: &Unit) -> Values {
 
 impl Encoder<'_> {
     pub(super) fn place(&mut self, pointer: Term, size: Option<u64>) -> Place {
-        let derivation = self.pointers.derivations.get(&pointer).copied();
+        let derivation = self.out.behind.derivations.get(&pointer).copied();
         let (root, offset) =
             derivation.unwrap_or_else(|| (pointer, self.out.terms.constant(self.out.terms.width(pointer), 0)));
         Place { root, offset, size }
     }
 
     pub(super) fn object(&self, root: Term) -> Option<Object> {
-        self.pointers.objects.get(&root).copied()
+        self.out.behind.objects.get(&root).copied()
     }
 
     /// The address of a variable: not null, and with room for the variable below the top of memory.
-    fn new_variable(&mut self, width: u32, size: Option<u64>, storage: Storage) -> Term {
+    fn new_variable(&mut self, width: u32, size: Option<u64>, alignment: u64, storage: Storage) -> Term {
         let size = size.map(u128::from).filter(|&size| size <= mask(width) >> 1);
-        let address = self.out.terms.variable_in(width, 1, mask(width) - size.unwrap_or(0));
+        let meaning = if matches!(storage, Storage::Static { .. }) { Meaning::Input } else { Meaning::Choice };
+        let address = self.unknown_in(width, 1..=mask(width) - size.unwrap_or(0), meaning);
         let size = size.map(|size| self.out.terms.constant(width, size));
-        self.pointers.objects.insert(address, Object { storage, size });
+        self.out.behind.objects.insert(address, Object { storage, size, alignment, exposed: None });
         address
     }
 
-    pub(super) fn slot(&mut self, size: Option<u64>) -> Option<Term> {
+    /// Notes that from here on, other functions may know the object that `pointer` points into.
+    pub(super) fn expose(&mut self, pointer: Term) {
+        let behind = &mut self.out.behind;
+        let root = behind.derivations.get(&pointer).map_or(pointer, |derivation| derivation.0);
+        if let Some(object) = behind.objects.get_mut(&root) {
+            object.exposed.get_or_insert(behind.history.current);
+        }
+    }
+
+    pub(super) fn expose_all(&mut self, values: &[Value]) {
+        for &value in values {
+            self.out.values[value].into_iter().for_each(|term| self.expose(term));
+        }
+    }
+
+    pub(super) fn slot(&mut self, size: Option<u64>, alignment: u32) -> Option<Term> {
         let width = self.unit.function.values[self.current].ty.width()?;
-        let escapes = self.pointers.escaped_slots.contains(&self.current);
-        let root = self.new_variable(width, size, Storage::Stack { escapes });
-        self.memory.reset(root);
+        let escapes = self.escaped_slots.contains(&self.current);
+        let root = self.new_variable(width, size, alignment.into(), Storage::Stack { escapes });
+        self.record(Change::Reset(root));
         Some(root)
     }
 
     pub(super) fn global_address(&mut self, id: GlobalId, offset: i64, width: u32) -> Term {
         let global = &self.unit.symbols.globals[id];
-        let storage = Storage::Static { is_constant: global.is_constant, is_distinct: global.is_distinct };
-        let root = match self.globals.get(&id) {
+        let storage =
+            Storage::Static { handle: global.handle, is_constant: global.is_constant, is_distinct: global.is_distinct };
+        let root = match self.out.behind.globals.get(&global.handle) {
             Some(&root) if self.out.terms.width(root) == width => root,
-            _ if global.is_opaque => self.out.terms.variable(width),
-            _ => self.new_variable(width, global.size, storage),
+            _ if global.is_opaque => self.unknown(width, Meaning::Input),
+            _ => self.new_variable(width, global.size, global.alignment, storage),
         };
-        self.globals.insert(id, root);
+        self.out.behind.globals.insert(global.handle, root);
         let offset = self.out.terms.constant(width, offset as u128);
         self.advance(root, offset).0
     }
@@ -139,7 +142,7 @@ impl Encoder<'_> {
         let pointer = self.out.terms.binary(Operator::Add, base, distance);
         place.offset = self.out.terms.binary(Operator::Add, place.offset, distance);
         if pointer > place.root {
-            self.pointers.derivations.entry(pointer).or_insert((place.root, place.offset));
+            self.out.behind.derivations.entry(pointer).or_insert((place.root, place.offset));
         }
         (pointer, place)
     }
@@ -188,7 +191,7 @@ impl Encoder<'_> {
         let too_large = terms.binary(Operator::SignedAddOverflows, before, distance);
         let mut undefined = [too_far, too_large].into_iter().fold(wraps, |any, part| terms.or(any, part));
         let mut rule = &rules::POINTER_WRAPS;
-        if let Some(Object { size: Some(size), storage: Storage::Stack { .. } | Storage::Static { .. } }) = object {
+        if let Some(Object { size: Some(size), storage: Storage::Stack { .. } | Storage::Static { .. }, .. }) = object {
             let outside = terms.binary(Operator::Ult, size, place.offset);
             (rule, undefined) = (&rules::POINTER_LEAVES_OBJECT, terms.or(outside, too_far));
         }
@@ -206,15 +209,19 @@ impl Encoder<'_> {
     /// end of a struct, which programs allocate more room for.
     fn array_length(&self, address: Value) -> Option<(u64, bool)> {
         let function = self.unit.function;
-        let Op::Offset { step: Step::Element { count: count @ 2.., .. }, .. } = function.op(address) else {
+        let Op::Offset { step: Step::Element { count: count @ 2.., is_declared, .. }, .. } = function.op(address)
+        else {
             return None;
         };
-        let is_complete = matches!(
-            function.op(function.definition(function.operands(address)[0])),
+        let array = function.definition(function.operands(address)[0]);
+        let is_complete = match function.op(array) {
             Op::Slot { .. }
-                | Op::Global { .. }
-                | Op::Offset { step: Step::Element { .. } | Step::Member { is_last: false, .. }, .. }
-        );
+            | Op::Offset { step: Step::Element { .. } | Step::Member { tail: Tail::Members, .. }, .. } => true,
+            Op::Offset { step: Step::Member { tail: Tail::Bytes, .. }, .. } => {
+                function.values[array].position.is_some_and(|position| self.unit.names_inner_array(position))
+            }
+            _ => is_declared,
+        };
         Some((count, !is_complete))
     }
 
@@ -256,24 +263,32 @@ impl Encoder<'_> {
         self.forbid_null(rule, pointer)
     }
 
-    /// The hazards of a load or store that the address itself brings.
-    pub(super) fn dereference(&mut self, address: Value, alignment: u32, is_volatile: bool) -> Option<()> {
-        let function = self.unit.function;
-        let (pointer, base) = (self.term(address)?, self.base_value(address));
+    pub(super) fn require_alignment(&mut self, rule: &'static Rule, address: Value, alignment: u32) {
+        let Some(pointer) = self.term(address).filter(|_| alignment > 1) else { return };
         let root = self.place(pointer, None).root;
-        self.hazard(&rules::UNINITIALISED, base, self.unset[address], &[root]);
-        // A volatile access to null is a crash on purpose.
-        if !is_volatile {
-            self.forbid_null(&rules::NULL_DEREFERENCE, address);
-        }
-        if alignment > 1 && self.object(root).is_none() && self.out.terms.as_constant(root).is_none() {
+        if self.object(root).is_none() && self.out.terms.as_constant(root).is_none() {
             let terms = &mut self.out.terms;
             let (start, offset) = terms.split_offset(pointer);
             let aligned = if offset % u128::from(alignment) == 0 { start } else { pointer };
             let low_bits = terms.with_constant(Operator::And, aligned, (alignment - 1).into());
             let misaligned = terms.is_nonzero(low_bits);
-            self.hazard(&rules::MISALIGNED, base, misaligned, &[aligned]);
+            self.hazard(rule, self.base_value(address), misaligned, &[aligned]);
         }
+    }
+
+    /// The hazards of a load or store that the address itself brings.
+    pub(super) fn dereference(&mut self, address: Value, alignment: u32, is_volatile: bool) -> Option<()> {
+        let function = self.unit.function;
+        let pointer = self.term(address)?;
+        let root = self.place(pointer, None).root;
+        if self.unset[address] != Term::FALSE {
+            self.hazard(&rules::UNINITIALISED, self.base_value(address), self.unset[address], &[root]);
+        }
+        // A volatile access to null is a crash on purpose.
+        if !is_volatile {
+            self.forbid_null(&rules::NULL_DEREFERENCE, address);
+        }
+        self.require_alignment(&rules::MISALIGNED, address, alignment);
         let mut part = function.definition(address);
         for _ in 0..DEEPEST_SUBOBJECT {
             let Op::Offset { step: Step::Member { .. } | Step::Element { .. }, .. } = function.op(part) else { break };

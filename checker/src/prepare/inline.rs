@@ -57,9 +57,9 @@ fn small_callee(function: &Function, program: &dyn Program, call: Value) -> Opti
         && ty.width() == definition.result.width();
     let recurses =
         function.frames.raw[0].function == id || function.inlining_chain(call).any(|frame| frame.function == id);
-    let is_plain = matches!(op, Op::Call(call) if matches!(call.returns, Returns::Always | Returns::Maybe));
-    (fits && is_plain && !recurses && global.library.is_none() && function.frames[frame].depth < DEEPEST_CHAIN)
-        .then_some((id, definition.size))
+    let is_plain =
+        matches!(op, Op::Call(call) if !call.is_library && matches!(call.returns, Returns::Always | Returns::Maybe));
+    (fits && is_plain && !recurses && function.frames[frame].depth < DEEPEST_CHAIN).then_some((id, definition.size))
 }
 
 /// Ends `block` with a copy of `callee`, turns `call` into a read of the result, and returns the

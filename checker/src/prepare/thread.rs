@@ -47,7 +47,8 @@ fn follow_exit(function: &Function, block: BlockId, slot: Local) -> Option<(Vec<
         let body = &instructions[..instructions.len() - 1 - usize::from(dispatches)];
         // Only calls without a result are copied, so no value gets two definitions.
         let is_cleanup = |&value: &Value| {
-            matches!(function.op(value), Op::Call(_) | Op::RequireNonNull(_)) && function.values[value].ty == Type::Void
+            let op = function.op(value);
+            (matches!(op, Op::Call(_)) || op.is_requirement()) && function.values[value].ty == Type::Void
         };
         if passed + cleanup.len() + body.len() > LONGEST_CLEANUP || !body.iter().all(is_cleanup) {
             break;

@@ -120,7 +120,7 @@ impl Writer<'_> {
         finding
     }
 
-    fn unstable(&self, Unstable { decision, origin, model }: &mut Unstable) -> Finding {
+    fn unstable(&self, Unstable { decision, origin, execution }: &mut Unstable) -> Finding {
         let (function, id) = (self.unit.function, decision.check.id);
         let mut causes: Vec<Hazard> = decision.causes().map(|id| self.encoding.hazards[id]).collect();
         let leading = self.encoding.hazards[decision.leading_cause()];
@@ -162,7 +162,7 @@ impl Writer<'_> {
             self.unit,
             self.encoding,
             naming,
-            (&[&decision.witness.1[..], &decision.check.operands].concat(), model),
+            (&[&decision.witness.1[..], &decision.check.operands].concat(), execution),
             &causes,
         ) {
             let is_earlier = decision.witness.0 != decision.check.site;
@@ -292,7 +292,7 @@ impl Writer<'_> {
                 None => {}
             }
         }
-        let is_parameter = matches!(function.op(instruction), Op::RequireNonNull(_));
+        let is_parameter = function.op(instruction).is_requirement();
         (position.or(self.unit.definition().position.filter(|_| is_parameter)), message)
     }
 }

@@ -1,10 +1,11 @@
 //! The concrete input for which a check was meant to fire, in the source's names.
 
 use rustc_hash::FxHashMap;
-use solver_shim::{Model, Op as TermOp, Term, mask, sign_bit, to_signed};
+use solver_shim::{Op as TermOp, Term, mask, sign_bit, to_signed};
 use stack_kinds::Kind;
 
 use crate::encode::{Encoding, Hazard};
+use crate::execution::Execution;
 use crate::ir::{Conversion, Op, Operator, Type, Value};
 use crate::source::Names;
 use crate::unit::Unit;
@@ -51,7 +52,7 @@ pub(super) fn describe(
     unit: &Unit,
     encoding: &Encoding,
     (names, holders): (&Names, &Holders),
-    (goal, model): (&[Term], &mut Model),
+    (goal, model): (&[Term], &mut Execution),
     causes: &[Hazard],
 ) -> Option<String> {
     let (terms, function) = (&encoding.terms, unit.function);

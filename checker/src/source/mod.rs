@@ -3,6 +3,7 @@
 
 mod expression;
 mod lexer;
+mod members;
 mod names;
 mod nolint;
 mod origin;

@@ -36,6 +36,11 @@ impl Unit<'_> {
             && rest.trim_ascii_start().first().is_none_or(|&next| next == b'(')
     }
 
+    /// Whether `position` names an array member that the same file declares with another member after it.
+    pub(crate) fn names_inner_array(&self, position: Position) -> bool {
+        self.token_at(position).is_some_and(|(text, token)| text.inner_arrays().contains(text.spelling(token)))
+    }
+
     /// Whether an `unreachable` here was not asked for. Clang leaves it the position of the statement
     /// before; one that was asked for is at the builtin or at a macro.
     pub(crate) fn is_implicit_end(&self, position: Position) -> bool {

@@ -3,6 +3,8 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 use super::lexer::{self, Class, Lexed};
 use crate::ir::Position;
 
@@ -13,6 +15,7 @@ pub(crate) struct SourceText {
     pub(super) bytes: Vec<u8>,
     line_starts: Vec<usize>,
     lexed: OnceCell<Lexed>,
+    inner_arrays: OnceCell<FxHashSet<Vec<u8>>>,
 }
 
 impl SourceText {
@@ -20,7 +23,7 @@ impl SourceText {
         bytes.truncate(u32::MAX as usize);
         let breaks = memchr::memchr2_iter(b'\n', b'\r', &bytes).filter(|&at| !bytes[at..].starts_with(b"\r\n"));
         let line_starts = std::iter::once(0).chain(breaks.map(|at| at + 1)).collect();
-        SourceText { bytes, line_starts, lexed: OnceCell::new() }
+        SourceText { bytes, line_starts, lexed: OnceCell::new(), inner_arrays: OnceCell::new() }
     }
 
     /// The rest of the line from `position` on.
@@ -43,6 +46,10 @@ impl SourceText {
 
     fn lexed(&self) -> &Lexed {
         self.lexed.get_or_init(|| lexer::lex(&self.bytes))
+    }
+
+    pub(super) fn inner_arrays(&self) -> &FxHashSet<Vec<u8>> {
+        self.inner_arrays.get_or_init(|| super::members::inner_arrays(self))
     }
 
     /// The token that starts at `position`. There is none if the compiler read another text.

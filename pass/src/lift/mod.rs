@@ -10,7 +10,7 @@ use smallvec::{SmallVec, smallvec};
 use stack_checker::ir::{self, Block, BlockId, Function, Local, Op, Position, Requirement, Type};
 use stack_checker::program::{GlobalId, Program};
 
-use crate::llvm::bridge::{self, ConstantKind, Promise};
+use crate::llvm::bridge::{self, ConstantKind, NonNull, Promises};
 use crate::llvm::{Opcode, Value};
 use crate::program::LlvmProgram;
 
@@ -73,7 +73,7 @@ impl<'m> Lifter<'_, 'm> {
             self.values.insert(parameter, argument);
             self.function.arguments.push(argument);
             self.require(
-                bridge::promise(function.bridge(), index),
+                &bridge::promises(function.bridge(), index),
                 argument,
                 Requirement::ObjectParameter,
                 Requirement::Parameter,
@@ -81,13 +81,13 @@ impl<'m> Lifter<'_, 'm> {
         }
     }
 
-    fn require(&mut self, promise: Promise, pointer: ir::Value, of_object: Requirement, otherwise: Requirement) {
-        if promise != Promise::None {
-            self.append(
-                Op::RequireNonNull(if promise == Promise::Object { of_object } else { otherwise }),
-                Type::Void,
-                &[pointer],
-            );
+    fn require(&mut self, promises: &Promises, pointer: ir::Value, of_object: Requirement, otherwise: Requirement) {
+        if promises.non_null != NonNull::No {
+            let requirement = if promises.non_null == NonNull::Object { of_object } else { otherwise };
+            self.append(Op::RequireNonNull(requirement), Type::Void, &[pointer]);
+        }
+        if promises.alignment > 1 && !matches!(self.function.values[pointer].op, Op::Slot { .. } | Op::Global { .. }) {
+            self.append(Op::RequireAlignment(promises.alignment), Type::Void, &[pointer]);
         }
     }
 

@@ -1,8 +1,10 @@
 //! Copies the instructions inside a block.
 
 use stack_checker::ir::{
-    Access, Call, Comparison, Conversion, Op, Operator, Relation, Requirement, Returns, Step, Type,
+    self, Access, Call, Comparison, Conversion, FloatOperation, Op, Operator, Relation, Requirement, Returns, Step,
+    Tail, Type,
 };
+use stack_checker::program::Program;
 
 use super::{Lifter, Operands};
 use crate::llvm::bridge::{self, AccessFacts, StepKind};
@@ -26,7 +28,7 @@ impl<'m> Lifter<'_, 'm> {
         let arithmetic = |operator| Op::Arithmetic { operator, must_not_overflow: no_signed_wrap };
         let op = match opcode {
             LLVMAtomicRMW | LLVMAtomicCmpXchg => {
-                let access = Access { size: None, alignment: 1, is_volatile: false, tag: None };
+                let access = Access { size: None, alignment: 1, is_volatile: false, is_atomic: true, tag: None };
                 self.append(Op::Load(access), Type::Unmodelled, &operands[..1]);
                 Op::Effect
             }
@@ -49,14 +51,19 @@ impl<'m> Lifter<'_, 'm> {
             LLVMXor => arithmetic(Operator::Xor),
             LLVMICmp => instruction.integer_predicate().map_or(Op::Unknown, comparison),
             LLVMFCmp => instruction.float_relations().map_or(Op::Unknown, Op::CompareFloats),
-            LLVMTrunc | LLVMZExt | LLVMPtrToInt | LLVMIntToPtr | LLVMBitCast | LLVMFreeze => {
-                Op::Convert(Conversion::Unsigned)
-            }
+            LLVMTrunc | LLVMZExt | LLVMPtrToInt | LLVMIntToPtr | LLVMBitCast => Op::Convert(Conversion::Unsigned),
             LLVMSExt => Op::Convert(Conversion::Signed),
             LLVMFPExt => Op::Convert(Conversion::WidenFloat),
             LLVMFNeg => Op::Convert(Conversion::NegateFloat),
             LLVMFPToSI | LLVMFPToUI => Op::Convert(Conversion::FloatToInteger { signed: opcode == LLVMFPToSI }),
+            LLVMFAdd => Op::Float(FloatOperation::Add),
+            LLVMFSub => Op::Float(FloatOperation::Subtract),
+            LLVMFMul => Op::Float(FloatOperation::Multiply),
+            LLVMFDiv => Op::Float(FloatOperation::Divide),
+            LLVMFPTrunc => Op::Float(FloatOperation::Narrow),
+            LLVMSIToFP | LLVMUIToFP => Op::Float(FloatOperation::FromInteger { signed: opcode == LLVMSIToFP }),
             LLVMSelect => Op::Select,
+            LLVMFreeze => Op::Freeze,
             _ => Op::Opaque(opcode as u32),
         };
         self.define(instruction, op, &operands);
@@ -69,7 +76,8 @@ impl<'m> Lifter<'_, 'm> {
             let local = self.function.locals.push(ty);
             self.locals.insert(slot, local);
         } else {
-            self.define(slot, Op::Slot { size: Some(facts.size).filter(|&size| size > 0) }, &[]);
+            let (size, alignment) = (Some(facts.size).filter(|&size| size > 0), facts.alignment.min(1 << 30) as u32);
+            self.define(slot, Op::Slot { size, alignment }, &[]);
         }
     }
 
@@ -78,7 +86,7 @@ impl<'m> Lifter<'_, 'm> {
             self.append(Op::Effect, Type::Void, &[]);
         }
         let (size, tag) = (Some(facts.size).filter(|&size| size > 0), self.program.tag(facts.tag, instruction));
-        Access { size, alignment: facts.alignment, is_volatile: facts.is_volatile, tag }
+        Access { size, alignment: facts.alignment, is_volatile: facts.is_volatile, is_atomic: facts.is_atomic, tag }
     }
 
     fn load(&mut self, load: Value<'m>) {
@@ -123,15 +131,17 @@ impl<'m> Lifter<'_, 'm> {
             }
             let facts = bridge::step_facts(address.bridge(), position as u32);
             let (step, count) = match facts.kind {
-                StepKind::Member => (
-                    Step::Member {
-                        offset: facts.bytes,
-                        member: self.program.member(facts.number),
-                        is_last: facts.is_last,
-                    },
-                    1,
-                ),
-                StepKind::Element => (Step::Element { size: facts.bytes, count: facts.number }, 2),
+                StepKind::Member => {
+                    let tail = match facts.tail {
+                        bridge::Tail::Members => Tail::Members,
+                        bridge::Tail::Bytes => Tail::Bytes,
+                        _ => Tail::Nothing,
+                    };
+                    (Step::Member { offset: facts.bytes, structure: self.program.structure(facts.number), tail }, 1)
+                }
+                StepKind::Element => {
+                    (Step::Element { size: facts.bytes, count: facts.number, is_declared: facts.is_declared }, 2)
+                }
                 StepKind::Stride => (Step::Stride { size: facts.bytes }, 2),
                 _ => break,
             };
@@ -169,17 +179,9 @@ impl<'m> Lifter<'_, 'm> {
             self.define(call, Op::Effect, &operands);
             return;
         }
-        for (&argument, index) in operands.iter().zip(0..) {
-            if self.function.values[argument].ty.is_pointer() {
-                self.require(
-                    bridge::promise(call.bridge(), index),
-                    argument,
-                    Requirement::ObjectArgument,
-                    Requirement::Argument,
-                );
-            }
-        }
+        self.require_of_arguments(call, &operands);
         operands.insert(0, self.value(callee));
+        let is_library = self.is_library_call(call, &operands);
         let returns = match facts {
             _ if facts.returns_twice => Returns::Twice,
             _ if facts.never_returns => Returns::Never,
@@ -188,12 +190,37 @@ impl<'m> Lifter<'_, 'm> {
         };
         let result = self.define(
             call,
-            Op::Call(Call { writes_memory: facts.writes, reads_memory: facts.reads, returns }),
+            Op::Call(Call { writes_memory: facts.writes, reads_memory: facts.reads, returns, is_library }),
             &operands,
         );
         if self.function.values[result].ty.is_pointer() {
-            self.require(bridge::promise(call.bridge(), u32::MAX), result, Requirement::Result, Requirement::Result);
+            self.require(&bridge::promises(call.bridge(), u32::MAX), result, Requirement::Result, Requirement::Result);
         }
+    }
+
+    fn require_of_arguments(&mut self, call: Value<'m>, arguments: &[ir::Value]) {
+        let mut must_be_set = Operands::new();
+        for (&argument, index) in arguments.iter().zip(0..) {
+            let ir::Instruction { op, ty, .. } = self.function.values[argument];
+            let may_be_unset = matches!(op, Op::Get(_) | Op::Load(_) | Op::Convert(_) | Op::Arithmetic { .. });
+            if may_be_unset || ty.is_pointer() {
+                let promises = bridge::promises(call.bridge(), index);
+                self.require(&promises, argument, Requirement::ObjectArgument, Requirement::Argument);
+                must_be_set.extend((may_be_unset && promises.is_set).then_some(argument));
+            }
+        }
+        if !must_be_set.is_empty() {
+            self.append(Op::RequireSet, Type::Void, &must_be_set);
+        }
+    }
+
+    fn is_library_call(&self, call: Value<'m>, operands: &[ir::Value]) -> bool {
+        let Op::Global { id, offset: 0 } = self.function.values[operands[0]].op else { return false };
+        self.program.symbols().globals[id].library.is_some_and(|entry| {
+            let arguments = operands[1..].iter().map(|&argument| self.function.values[argument].ty);
+            entry.has_prototype(self.type_of(call), arguments)
+                && (entry.is_reserved() || bridge::may_be_builtin(call.bridge()))
+        })
     }
 }
 

@@ -30,9 +30,10 @@ mod ffi {
         size: u32,
         alignment: u32,
         is_volatile: bool,
+        is_atomic: bool,
         /// Whether it orders other threads' writes.
         synchronises: bool,
-        /// Tells the types of type-based alias analysis apart; zero for none.
+        /// Tells the tags of type-based alias analysis apart; zero for none.
         tag: usize,
         has_range: bool,
         low: u64,
@@ -62,9 +63,25 @@ mod ffi {
         kind: StepKind,
         /// A member's offset, or else an element's size.
         bytes: u64,
-        /// What tells a member from others, or else an array's length.
+        /// What tells a member's struct from others, or else an array's length.
         number: u64,
-        is_last: bool,
+        tail: Tail,
+        /// Whether the array is part of a global variable's own type.
+        is_declared: bool,
+    }
+
+    /// What follows a member in its struct.
+    enum Tail {
+        Members,
+        Bytes,
+        Nothing,
+    }
+
+    /// A type of type-based alias analysis, or the member at an offset in a struct type.
+    struct TagFacts {
+        node: usize,
+        offset: u64,
+        is_member: bool,
     }
 
     struct SlotFacts {
@@ -72,6 +89,7 @@ mod ffi {
         is_promotable: bool,
         /// Zero if it is not fixed.
         size: u64,
+        alignment: u64,
     }
 
     enum ConstantKind {
@@ -87,9 +105,22 @@ mod ffi {
         high: u64,
     }
 
+    /// One scalar of an initialiser, or a run of zeros.
+    struct InitialPiece {
+        kind: ConstantKind,
+        start: u64,
+        /// Zero outside the variable.
+        size: u64,
+        /// For an address, the offset from its global.
+        low: u64,
+        /// For an address, the handle of its global.
+        high: u64,
+    }
+
     struct GlobalFacts {
         /// Zero if it is not known.
         size: u64,
+        alignment: u64,
         is_constant: bool,
         is_opaque: bool,
         is_distinct: bool,
@@ -103,15 +134,23 @@ mod ffi {
         place: Place,
         source_name: Vec<u8>,
         can_inline: bool,
+        is_replaceable: bool,
         is_variadic: bool,
         has_this: bool,
         null_is_valid: bool,
         must_progress: bool,
     }
 
-    enum Promise {
-        None,
-        NonNull,
+    /// What the attributes of a parameter, argument or result say.
+    struct Promises {
+        non_null: NonNull,
+        alignment: u32,
+        is_set: bool,
+    }
+
+    enum NonNull {
+        No,
+        Declared,
         Object,
     }
 
@@ -177,15 +216,19 @@ mod ffi {
         fn function_facts(function: &Value) -> FunctionFacts;
         fn instruction_count(function: &Value) -> usize;
         /// For an argument of a function or call, or with `u32::MAX` for a call's result.
-        fn promise(function_or_call: &Value, index: u32) -> Promise;
+        fn promises(function_or_call: &Value, index: u32) -> Promises;
+        fn may_be_builtin(call: &Value) -> bool;
         fn global_under<'a>(module: &Module, constant: &'a Value) -> &'a Value;
         fn case_label(instruction: &Value, index: u32) -> &Value;
         fn loop_must_progress(branch: &Value) -> bool;
-        /// The access's type and its ancestors, root first.
-        fn type_tags(access: &Value) -> Vec<usize>;
+        /// The access's type with its ancestors, root first, and then the structs around it, innermost first.
+        fn type_tags(access: &Value) -> Vec<TagFacts>;
         fn file_name(function_or_instruction: &Value) -> FileName;
         fn main_file(module: &Module) -> Vec<u8>;
         fn main_file_in_debug_info(module: &Module) -> FileName;
+        fn is_never_written(global: &Value) -> bool;
+        fn initial_piece(global: &Value, offset: u64) -> InitialPiece;
+        fn is_big_endian(module: &Module) -> bool;
 
         fn command_line_options() -> Vec<String>;
         fn listeners(module: &Module) -> Listeners;

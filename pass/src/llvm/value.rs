@@ -42,6 +42,12 @@ impl<'m> Module<'m> {
         })
     }
 
+    pub fn variables(self) -> impl Iterator<Item = Value<'m>> {
+        successors(Value::new(read!(LLVMGetFirstGlobal(self.raw()))), |last| {
+            Value::new(read!(LLVMGetNextGlobal(last.0)))
+        })
+    }
+
     /// Null counts as valid only outside the default address space.
     pub fn type_of(self, value: Value<'m>) -> Type {
         self.describe(read!(LLVMTypeOf(value.0)))
