@@ -176,7 +176,8 @@ impl Run<'_> {
                     }
                     read
                 });
-                suppressions.covers(position.line, &finding.kinds)
+                let mut places = [Some(position), finding.statement].into_iter().flatten();
+                places.any(|place| place.file == position.file && suppressions.covers(place.line, &finding.kinds))
             });
             if !is_suppressed {
                 self.findings.push(finding);

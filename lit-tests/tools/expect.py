@@ -3,6 +3,7 @@
 // unstable: KIND     an unstable check on this line (A|B: either kind)
 // undefined: KIND    an operation that is always undefined
 // pedantic: KIND     a finding that only the pedantic option shows
+// says: TEXT         after a mark: the finding's message holds this text
 // cause              if a paragraph has these, each of its findings names one
 // flags: ...         compiler flags for the file
 
@@ -22,10 +23,8 @@ source = sys.argv[1]
 text = Path(source).read_text()
 lines = dict(enumerate(text.split("\n"), 1))
 flags = " ".join(re.findall(r"(?m)^// flags: (.*)", text)).split()
-marks = {
-    n: (m[1], set(m[2].split("|"))) for n, line in lines.items() if (m := re.search(r"// (\w+): ([a-z|-]+)$", line))
-}
-marks = {n: mark for n, mark in marks.items() if mark[0] != "flags"}
+MARK = re.compile(r"// (unstable|undefined|pedantic): ([a-z|-]+)(?: // says: (.*))?$")
+marks = {n: (m[1], set(m[2].split("|")), m[3] or "") for n, line in lines.items() if (m := MARK.search(line))}
 
 
 def paragraph_causes(number):
@@ -37,12 +36,14 @@ def paragraph_causes(number):
 
 def problems(findings, level, labels):
     wanted = {n: mark for n, mark in marks.items() if mark[0] in labels}
-    for n, (label, kinds) in wanted.items():
+    for n, (label, kinds, says) in wanted.items():
         here = [
             f for f in findings if f.line == n and kinds & set(f.kinds) and label in ("pedantic", f.prefix.split()[0])
         ]
         if not here and not (level == "-O0" and kinds & OPTIMISED_ONLY):
             yield f"{source}:{n}: missed at {level}"
+        if here and not any(says in f.text for f in here):
+            yield f"{source}:{n}: at {level} it says {here[0].text}"
         causes = paragraph_causes(n) if label != "pedantic" else None
         if causes and any(not causes & {cause.line for cause in f.causes} for f in here):
             yield f"{source}:{n}: no marked cause is named at {level}"

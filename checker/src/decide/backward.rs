@@ -5,9 +5,9 @@ use solver_shim::{Op, Outcome, Term};
 
 use super::proof::Proof;
 use super::slice::{Assumption, Bearing, Focus, Scope};
-use super::{Decider, Decision, Method, Rewrite};
+use super::{Addend, Decider, Decision, Method, Rewrite};
 use crate::encode::Check;
-use crate::ir::{self, Operator, Value};
+use crate::ir::{self, Operator, Step};
 
 /// How many additions may separate the two sides of a comparison.
 const LONGEST_SUM: usize = 3;
@@ -49,6 +49,10 @@ impl Decider<'_> {
         let (sum_is_left, sum) = [(true, left, right), (false, right, left)]
             .into_iter()
             .find_map(|(is_left, sum, base)| Some((is_left, self.sum_over(check, sum, base, assumptions)?)))?;
+        // A sum that is compared with the other signedness wraps where it does not overflow.
+        if sum.stride.is_some() != (self.encoding.terms.op(less) == Op::Ult) {
+            return None;
+        }
         let is_wrap_test = sum_is_left != sum.subtracts;
         if !is_wrap_test && !scope.is_wide {
             return None;
@@ -86,30 +90,31 @@ impl Decider<'_> {
                 _ => return None,
             };
             let is_difference = matches!(op, ir::Op::Arithmetic { operator: Operator::Sub, .. });
-            // Clang writes `p - n` as `p + (0 - n)`.
-            let negated =
-                operands.get(side).and_then(|&addend| match (function.op(addend), function.operands(addend)) {
-                    (ir::Op::Arithmetic { operator: Operator::Sub, .. }, &[zero, value])
-                        if function.op(zero) == ir::Op::ZERO =>
-                    {
-                        Some(value)
-                    }
-                    _ => None,
-                });
-            let is_pointer = matches!(op, ir::Op::Offset { .. });
-            let goes_back = self.encoding.terms.bounds(hazard.operands[side]).signed.1 < 0;
-            let addend = negated.or(operands.get(side).copied())?;
+            let stride = match op {
+                ir::Op::Offset { step: Step::Element { size, .. } | Step::Stride { size }, .. } => Some(size),
+                _ => None,
+            };
+            let addend = *operands.get(side)?;
+            // Clang writes `p - n` as `p + (0 - n)`, both at the operator.
+            let is_negated = stride.is_some()
+                && matches!(function.op(addend), ir::Op::Arithmetic { operator: Operator::Sub, .. })
+                && function.op(function.operands(addend)[0]) == ir::Op::ZERO
+                && function.values[addend].position == function.values[hazard.instruction].position;
+            let value = if is_negated { function.operands(addend)[1] } else { addend };
             let step = Sum {
                 amount: hazard.operands[side],
-                addends: vec![addend],
+                addends: vec![Addend { value, sum: hazard.instruction, side }],
+                stride,
                 causes: vec![cause],
                 is_difference,
-                subtracts: is_difference != (negated.is_some() || goes_back),
+                subtracts: is_difference != is_negated,
             };
             total = Some(match total {
                 None => step,
                 // Offsets within one object add up without overflow, but integers need not.
-                Some(later) if later.subtracts || step.subtracts || !is_pointer => return None,
+                Some(later) if later.subtracts || step.subtracts || stride.is_none() || stride != later.stride => {
+                    return None;
+                }
                 Some(later) => Sum {
                     amount: self.encoding.terms.binary(Op::Add, step.amount, later.amount),
                     addends: [step.addends, later.addends].concat(),
@@ -128,7 +133,9 @@ impl Decider<'_> {
 
 struct Sum {
     amount: Term,
-    addends: Vec<Value>,
+    addends: Vec<Addend>,
+    /// The size of an element, for a pointer.
+    stride: Option<u64>,
     causes: Vec<Assumption>,
     /// Whether the IR subtracts `amount`.
     is_difference: bool,

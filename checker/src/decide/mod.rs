@@ -4,6 +4,7 @@ mod backward;
 mod certain;
 mod confirm;
 mod forward;
+mod idle;
 mod incidental;
 mod index;
 mod induction;
@@ -81,9 +82,17 @@ pub(crate) enum Method {
 /// A comparison that becomes a test of the sign of a sum.
 #[derive(Clone, PartialEq, Eq)]
 pub(crate) struct Rewrite {
-    pub addends: Vec<Value>,
+    pub addends: Vec<Addend>,
     /// Whether it fires for a negative sum, or else for a positive one.
     pub tests_negative: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Addend {
+    pub value: Value,
+    /// The instruction that adds it, and which of its operands it is or is negated in.
+    pub sum: Value,
+    pub side: usize,
 }
 
 impl Decision {

@@ -4,12 +4,14 @@ use std::ops::RangeInclusive;
 
 use solver_shim::{Outcome, Term};
 
+use super::idle::is_idle;
 use super::index::AtomList;
 use super::slice::{Bearing, Scope};
 use super::{Decider, Decision, Effort, Method};
-use crate::encode::{Check, Hazard};
-use crate::ir::{BlockId, Op, Position};
+use crate::encode::{Check, Hazard, HazardId};
+use crate::ir::{BlockId, Op, Position, Step};
 use crate::library::Role;
+use crate::prepare::LoopId;
 use crate::source::{Author, Origin};
 use stack_kinds::Kind;
 
@@ -47,6 +49,7 @@ impl Decider<'_> {
                 let is_inside = |hazard: &Hazard| is_enabled(hazard) && unit.is_in_macro_body(hazard, expansion);
                 let decision = self.decide(check, Scope { is_wide: false, admits: &is_inside });
                 decision
+                    .filter(|found| !self.only_tests_member_address(found))
                     .filter(|found| found.method != Method::Backward || self.holds_at_every_use(found, expansion))?
             }
         };
@@ -58,7 +61,33 @@ impl Decider<'_> {
             Method::Backward | Method::Algebra(_) | Method::Induction => closest >= Bearing::Operands,
         };
         let is_reported = is_about && !self.is_declared_impossible(&decision) && !self.is_incidental(&decision);
-        is_reported.then_some((decision, origin))
+        // An `if` with nothing in it is still the programmer's test, unless a macro has emptied it.
+        let may_be_emptied = origin.is_argument || decision.method == Method::Forward;
+        let is_emptied =
+            is_reported && may_be_emptied && (!self.spend_on_whole_function() || is_idle(unit, &self.encoding, check));
+        (is_reported && !is_emptied).then_some((decision, origin))
+    }
+
+    /// A general macro tests its argument, and another hands it a member's address. A loop's test is meant to fail.
+    fn only_tests_member_address(&mut self, decision: &Decision) -> bool {
+        let (function, flow, check) = (self.unit.function, self.unit.flow, &decision.check);
+        let is_address = |&side| {
+            let op = function.op(function.definition(side));
+            matches!(op, Op::Offset { step: Step::Member { .. } | Step::Element { .. }, .. })
+        };
+        let forms_address =
+            |id: HazardId| matches!(function.op(self.encoding.hazards[id].instruction), Op::Offset { .. });
+        let sides = function.operands(check.id.instruction);
+        let is_null_test =
+            sides.iter().any(|&side| function.op(side) == Op::ZERO && function.values[side].ty.is_pointer());
+        let leaves = |id| function.blocks[check.site.block].successors.iter().any(|&next| !flow.is_in_loop(next, id));
+        let is_own_loop = |&id: &LoopId| {
+            let header = flow.loops[id].header;
+            function.values[function.terminator(header)].position == function.values[check.id.instruction].position
+        };
+        is_null_test
+            && (sides.iter().any(is_address) || decision.causes().all(forms_address))
+            && !flow.nodes[check.site.block].innermost_loop.filter(is_own_loop).is_some_and(leaves)
     }
 
     /// Whether the macro's own conditions are enough, without those of the code around it.
@@ -84,10 +113,25 @@ impl Decider<'_> {
         let own_loop = flow.nodes[check.site.block].innermost_loop;
         let leaves_loop = own_loop.is_some_and(|id| hazards().any(|hazard| !flow.is_in_loop(hazard.site.block, id)));
         let tests_operand = self.tests_the_very_operands(decision);
-        let has_statement = self.doomed_arm(decision).is_some_and(|arm| self.has_own_statement(arm, check.site.block));
+        let has_statement = self.doomed_arm(decision).is_some_and(|arm| self.has_own_statement(arm, check.site.block))
+            || self.skips_only_assignment(decision);
         // The arms of `?:` and the code after a loop are not statements of an outcome.
         let chooses_statement = if origin.has_text { origin.is_in_if || check.id.case.is_some() } else { !leaves_loop };
         (tests_operand && !leaves_loop) || (has_statement && chooses_statement && origin.author == Author::Programmer)
+    }
+
+    /// A lone `if` that alone sets a variable plans for not setting it. The last one of a chain does not.
+    fn skips_only_assignment(&self, decision: &Decision) -> bool {
+        let (function, flow) = (self.unit.function, self.unit.flow);
+        let &[cause] = &decision.causes[..] else { return false };
+        let hazard = &self.encoding.hazards[cause.hazard];
+        let (branch, merged) = (decision.check.site.block, function.definition(hazard.subject));
+        let Some(join) = flow.nodes[branch].post_dominator.filter(|_| hazard.rule.kind == Kind::Uninitialized) else {
+            return false;
+        };
+        function.blocks[join].phis.contains(&merged)
+            && function.operands(merged).iter().filter(|&&arm| function.op(arm) != Op::Uninitialised).count() == 1
+            && decision.check.id.case.is_none()
     }
 
     /// Whether the check tests the operands of every cause, and nothing else goes into them.

@@ -79,7 +79,9 @@ impl Decider<'_> {
         kept.sort_by_key(|assumption| {
             let hazard = &self.encoding.hazards[assumption.hazard];
             let only_forms_address = hazard.is(&rules::NULL_OFFSET) || hazard.is(&rules::INDEX_ADDRESS);
-            (assumption.bearing >= Bearing::Operands, !only_forms_address, Reverse(hazard.site))
+            // Of the results that a check tests, the nearest explains it. Of the uses of a value, the first does.
+            let nearness = (assumption.bearing == Bearing::Result).then_some(hazard.site);
+            (assumption.bearing >= Bearing::Operands, !only_forms_address, nearness, Reverse(hazard.site))
         });
         let mut next = 0;
         while next < kept.len() && kept.len() > 1 {

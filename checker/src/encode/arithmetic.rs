@@ -49,9 +49,10 @@ impl Encoder<'_> {
                 }
             }
             Shl | LShr | AShr => {
-                let count = self.untruncated_count(right).unwrap_or(y);
+                let subject = self.untruncated_count(right).unwrap_or(right);
+                let count = self.term(subject).unwrap_or(y);
                 let oversized = self.out.terms.exceeds(count, (width - 1).into());
-                self.hazard_of_result(&rules::OVERSIZED_SHIFT, right, oversized, &[count], result);
+                self.hazard_of_result(&rules::OVERSIZED_SHIFT, subject, oversized, &[count], result);
             }
             And | Or if width == 1 => return Some(self.check(None, result, [x, y])),
             _ => {}
@@ -60,13 +61,13 @@ impl Encoder<'_> {
     }
 
     /// Clang narrows a shift count to the width of the shifted value, at the shift's own position.
-    fn untruncated_count(&mut self, count: Value) -> Option<Term> {
+    fn untruncated_count(&self, count: Value) -> Option<Value> {
         let function = self.unit.function;
         let position = function.values[count].position?;
         let is_implicit = function.op(count) == Op::Convert(Conversion::Unsigned)
             && function.values[self.current].position == Some(position)
             && matches!(self.unit.byte_at(position), Some(b'<' | b'>'));
-        is_implicit.then(|| self.term(function.operands(count)[0]))?
+        is_implicit.then(|| function.operands(count)[0])
     }
 
     /// Clang 16 writes `abs(x)` as `0 - x`, a test of `x` and a select, all at one position.

@@ -2,9 +2,9 @@
 
 use stack_kinds::Kind;
 
-use super::witness::{self, Holders};
-use super::{Category, Location, Message, Remark};
-use crate::decide::{Conclusions, Method, Rewrite, Unstable};
+use super::witness::{Holders, Inputs};
+use super::{Category, Location, Message, Remark, simpler};
+use crate::decide::{Conclusions, Method, Unstable};
 use crate::encode::{Encoding, Hazard};
 use crate::ir::{OWN_FRAME, Op, Position, Value};
 use crate::library::Role;
@@ -17,6 +17,8 @@ pub(crate) struct Finding {
     pub position: Option<Position>,
     /// The position of the instruction itself, which may be a macro's or in an inlined callee.
     pub source_position: Option<Position>,
+    /// For a case, the statement after its label. A comment there suppresses it too.
+    pub statement: Option<Position>,
     pub is_inlined: bool,
     /// False if the author of the check was guessed from the IR.
     pub has_text: bool,
@@ -92,6 +94,7 @@ impl Writer<'_> {
             function: function.frames[OWN_FRAME].function,
             position: function.own_position(instruction),
             source_position: function.values[instruction].position,
+            statement: None,
             is_inlined: self.unit.is_inlined(instruction),
             has_text: true,
             kinds,
@@ -143,12 +146,21 @@ impl Writer<'_> {
             None => message.text("this check"),
         };
         // The IR's sense is not the source's, and without the text only the IR's is known.
-        let fires = decision.fires != origin.is_negated;
-        let knows_sense = origin.quote.is_some() && origin.author == Author::Programmer;
-        message = match &decision.method {
-            Method::Algebra(rewrite) => self.rewritten(message, rewrite, (id.instruction, fires), &leading),
+        let fires = origin
+            .is_negated
+            .filter(|_| origin.author == Author::Programmer)
+            .map(|is_negated| decision.fires != is_negated);
+        message = match (&decision.method, fires) {
+            (Method::Algebra(rewrite), _) => {
+                let check = (id.instruction, origin.position);
+                match fires.and_then(|fires| simpler::test(self.unit, self.encoding, self.names, rewrite, check, fires))
+                {
+                    Some(test) => message.text(" becomes '").field("Becomes", test).text("'"),
+                    None => message.text(" becomes ").field("Becomes", "a test of the offset's sign"),
+                }
+            }
             _ if id.case.is_some() => message.text(" is ").field("Becomes", "never taken"),
-            _ if knows_sense => message.text(" is always ").field("Becomes", !fires),
+            (_, Some(fires)) => message.text(" is always ").field("Becomes", !fires),
             _ => message.text(" is ").field("Becomes", "constant"),
         };
         message = match decision.method {
@@ -157,14 +169,9 @@ impl Writer<'_> {
             }
             _ => message.text(" ").text(self.fill(leading.rule.premise, &leading, true)),
         };
-        let naming = (self.names, &self.holders);
-        if let Some(input) = witness::describe(
-            self.unit,
-            self.encoding,
-            naming,
-            (&[&decision.witness.1[..], &decision.check.operands].concat(), execution),
-            &causes,
-        ) {
+        let inputs = Inputs { unit: self.unit, encoding: self.encoding, names: self.names, holders: &self.holders };
+        let goal = [&decision.witness.1[..], &decision.check.operands].concat();
+        if let Some(input) = inputs.describe(&goal, &causes, execution) {
             let is_earlier = decision.witness.0 != decision.check.site;
             let words = if is_earlier {
                 "; it was meant to fire after an iteration with "
@@ -184,7 +191,7 @@ impl Writer<'_> {
                 None if finding.kinds.contains(&Kind::InfiniteLoop) => Question::Presence,
                 None => Question::Outcome(decision.fires),
             };
-            finding.position = origin.position;
+            (finding.position, finding.statement) = (origin.position, origin.statement);
             finding.probe =
                 Some(Probe { function: finding.function, handle: function.values[id.instruction].handle, question });
         }
@@ -192,43 +199,6 @@ impl Writer<'_> {
         finding.causes =
             causes.iter().flat_map(|cause| self.release(cause).into_iter().chain([self.cause(cause)])).collect();
         finding
-    }
-
-    fn rewritten(&self, message: Message, rewrite: &Rewrite, (check, fires): (Value, bool), cause: &Hazard) -> Message {
-        let relation = match (rewrite.tests_negative, fires) {
-            (true, true) => "<",
-            (true, false) => ">=",
-            (false, true) => ">",
-            (false, false) => "<=",
-        };
-        let spell = |&addend: &Value| {
-            let name = self.names.spell(addend)?;
-            Some(if self.is_overwritten(addend, check) { format!("old({name})") } else { name })
-        };
-        let Some(addends) = rewrite.addends.iter().map(spell).collect::<Option<Vec<_>>>() else {
-            return message.text(" becomes ").field("Becomes", "a test of the offset's sign");
-        };
-        // An offset counts as signed whatever its type.
-        let is_unsigned = |&addend: &Value| !witness::is_signed(self.unit, self.encoding, self.encoding.values[addend]);
-        let sum = match addends.join(" + ") {
-            sum if cause.rule.kind != Kind::PointerOverflow || !rewrite.addends.iter().any(is_unsigned) => sum,
-            sum if sum.contains(' ') => format!("(ptrdiff_t)({sum})"),
-            sum => format!("(ptrdiff_t){sum}"),
-        };
-        message.text(" becomes '").field("Becomes", format!("{sum} {relation} 0")).text("'")
-    }
-
-    /// Whether the variable or member that `read` reads is assigned to before `check`, as `t` is in `t += n`.
-    fn is_overwritten(&self, read: Value, check: Value) -> bool {
-        let function = self.unit.function;
-        let address = |access| self.encoding.values[function.operands(access)[0]];
-        let mut between =
-            function.instructions().skip_while(|&value| value != read).take_while(|&value| value != check);
-        between.any(|write| match (function.op(read), function.op(write)) {
-            (Op::Get(local), Op::Set(written)) => local == written,
-            (Op::Load(_), Op::Store(_)) => address(read) == address(write),
-            _ => false,
-        })
     }
 
     /// Puts the hazard's subject into `words`, as the function itself calls it or as the code at the hazard does.

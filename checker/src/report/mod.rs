@@ -1,6 +1,7 @@
 //! Puts conclusions into words. The host only has to emit the remarks.
 
 mod finding;
+mod simpler;
 mod witness;
 
 use std::path::PathBuf;

@@ -1,12 +1,16 @@
 //! The concrete input for which a check was meant to fire, in the source's names.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use solver_shim::{Op as TermOp, Term, mask, sign_bit, to_signed};
 use stack_kinds::Kind;
 
 use crate::encode::{Encoding, Hazard};
 use crate::execution::Execution;
-use crate::ir::{Conversion, Op, Operator, Type, Value};
+use crate::ir::{Comparison, Conversion, Op, Operator, Relation, Type, Value};
+use crate::library::Role;
 use crate::source::Names;
 use crate::unit::Unit;
 
@@ -47,99 +51,135 @@ impl Holders {
     }
 }
 
-/// Like `x = 2147483647, y = 1`; `None` if no input has a name.
-pub(super) fn describe(
-    unit: &Unit,
-    encoding: &Encoding,
-    (names, holders): (&Names, &Holders),
-    (goal, model): (&[Term], &mut Execution),
-    causes: &[Hazard],
-) -> Option<String> {
-    let (terms, function) = (&encoding.terms, unit.function);
-    let (mut unknowns, mut bounds, mut visited) = (Vec::new(), Vec::new(), 0);
-    let roots: Vec<Term> = goal.iter().copied().chain(causes.iter().map(|cause| cause.undefined)).collect();
-    let is_merged = |(value, _): (Value, String)| matches!(function.op(function.definition(value)), Op::Phi(_));
-    let is_variable = |term| holders.name(unit, names, term).is_some_and(is_merged);
-    terms.walk(&roots, |term| {
-        visited += 1;
-        match (terms.op(term), terms.operands(term)) {
-            (TermOp::Variable, _) => unknowns.push(term),
-            // A variable that was set on several paths says more than all that went into it.
-            (TermOp::Ite, _) if is_variable(term) => {
-                unknowns.push(term);
-                return &[];
-            }
-            (TermOp::Ult, &[limit, _]) => bounds.extend(terms.as_constant(limit).map(|limit| limit.wrapping_add(1))),
-            _ => {}
-        }
-        if visited < MOST_TERMS { terms.operands(term) } else { &[] }
-    });
-    unknowns.reverse();
-    // The parameters that steer the way here belong to the input too.
-    let tested = unknowns.len();
-    let arguments = function.arguments.iter().filter_map(|&argument| encoding.values[argument]);
-    unknowns.extend(arguments.filter(|argument| !unknowns.contains(argument)).collect::<Vec<_>>());
-
-    let overflows = causes.iter().any(|cause| cause.rule.kind == Kind::SignedOverflow);
-    let mut inputs = Vec::new();
-    for (index, &unknown) in unknowns.iter().enumerate() {
-        let Some((value, name)) = holders.name(unit, names, unknown).filter(|_| model.value(unknown).is_some()) else {
-            continue;
-        };
-        let is_address = matches!(function.op(function.definition(value)), Op::Slot { .. } | Op::Global { .. });
-        if is_address || inputs.len() == MOST_INPUTS || inputs.iter().any(|(_, _, other, _)| *other == name) {
-            continue;
-        }
-        let (ty, width) = (function.values[value].ty, terms.width(unknown));
-        let extremes = [sign_bit(width) - 1, sign_bit(width), mask(width)];
-        let plain = match ty {
-            Type::Float(_) => Vec::new(),
-            Type::Pointer { .. } => vec![0x1000, 0, 0x1001, mask(width)],
-            _ if index >= tested => vec![0, 1, 2, 16, 256, 4096, mask(width)],
-            // A value that a loop has doubled is a power of two.
-            _ if encoding.recurrences.contains_key(&unknown) => {
-                [&[0, 1, sign_bit(width) >> 1][usize::from(!overflows) * 3..], &bounds, &extremes].concat()
-            }
-            _ if overflows => [&[0, 1][..], &extremes].concat(),
-            _ => [&[0, 1][..], &bounds, &extremes].concat(),
-        };
-        // Values that must be equal can only move together.
-        let equal: Vec<Term> =
-            unknowns[index..].iter().copied().filter(|&other| model.value(other) == model.value(unknown)).collect();
-        let _ = [&[unknown][..], &equal]
-            .into_iter()
-            .any(|group| plain.iter().any(|candidate| model.try_value(group, candidate & mask(width))));
-        inputs.push((unknown, ty, name, index < tested));
-    }
-    let shown = inputs.into_iter().filter_map(|(unknown, ty, name, is_tested)| {
-        let bits = model.value(unknown)?;
-        let text = match ty {
-            Type::Pointer { .. } if bits == 0 => "NULL".to_owned(),
-            Type::Pointer { .. } if is_tested => format!("{bits:#x}"),
-            Type::Pointer { .. } => return None,
-            Type::Float(32) => format!("{:?}", f32::from_bits(bits as u32)),
-            Type::Float(64) => format!("{:?}", f64::from_bits(bits as u64)),
-            Type::Float(_) => format!("the bits {bits:#x}"),
-            _ if is_signed(unit, encoding, Some(unknown)) => to_signed(terms.width(unknown), bits).to_string(),
-            _ => bits.to_string(),
-        };
-        Some(format!("{name} = {text}"))
-    });
-    Some(shown.collect::<Vec<_>>().join(", ")).filter(|text| !text.is_empty())
+pub(super) struct Inputs<'a> {
+    pub unit: &'a Unit<'a>,
+    pub encoding: &'a Encoding,
+    pub names: &'a Names<'a>,
+    pub holders: &'a Holders,
 }
 
-/// The IR has no signed types, so this goes by what is done with the value.
-pub(super) fn is_signed(unit: &Unit, encoding: &Encoding, term: Option<Term>) -> bool {
-    let function = unit.function;
-    function.instructions().any(|user| {
-        let treats_as_signed = match function.op(user) {
-            Op::Arithmetic { operator, must_not_overflow } => {
-                must_not_overflow || matches!(operator, Operator::SDiv | Operator::SRem)
+impl Inputs<'_> {
+    /// Like `x = 2147483647, y = 1`; `None` if no input has a name.
+    pub fn describe(&self, goal: &[Term], causes: &[Hazard], execution: &mut Execution) -> Option<String> {
+        let (terms, function) = (&self.encoding.terms, self.unit.function);
+        let roots: Vec<Term> = goal.iter().copied().chain(causes.iter().map(|cause| cause.undefined)).collect();
+        // The parameters that steer the way here belong to the input too.
+        let arguments: Vec<Term> =
+            function.arguments.iter().filter_map(|&argument| self.encoding.values[argument]).collect();
+        self.make_plain(&roots, &arguments, causes, execution);
+
+        let tested = self.unknowns(&roots, |choice| {
+            match self.name(choice).map(|(value, _)| function.op(function.definition(value))) {
+                // What was set on several paths says more than all that went into it.
+                Some(Op::Phi(_) | Op::Load(_)) => SmallVec::new(),
+                _ => {
+                    let operands = terms.operands(choice);
+                    let taken = execution.value(operands[0]).map(|holds| operands[2 - holds as usize]);
+                    std::iter::once(operands[0]).chain(taken).collect()
+                }
             }
-            Op::Compare(comparison) => comparison.signed,
-            Op::Convert(conversion) => conversion == Conversion::Signed,
-            _ => unit.role(user) == Some(crate::library::Role::Abs),
+        });
+        let mut shown: Vec<(String, String)> = Vec::new();
+        for (index, &unknown) in tested.iter().chain(&arguments).enumerate() {
+            let Some(((value, name), bits)) = self.name(unknown).zip(execution.value(unknown)) else { continue };
+            let text = match function.values[value].ty {
+                Type::Pointer { .. } if bits == 0 => "NULL".to_owned(),
+                Type::Pointer { .. } if index < tested.len() => format!("{bits:#x}"),
+                Type::Pointer { .. } => continue,
+                Type::Float(32) => format!("{:?}", f32::from_bits(bits as u32)),
+                Type::Float(64) => format!("{:?}", f64::from_bits(bits as u64)),
+                Type::Float(_) => format!("the bits {bits:#x}"),
+                _ => self.integer(unknown, bits),
+            };
+            if shown.len() < MOST_INPUTS && shown.iter().all(|other| other.0 != name) {
+                shown.push((name, text));
+            }
+        }
+        let shown: Vec<String> = shown.into_iter().map(|(name, text)| format!("{name} = {text}")).collect();
+        (!shown.is_empty()).then(|| shown.join(", "))
+    }
+
+    /// The address of a variable is no input.
+    fn name(&self, term: Term) -> Option<(Value, String)> {
+        let function = self.unit.function;
+        let is_address = |value| matches!(function.op(function.definition(value)), Op::Slot { .. } | Op::Global { .. });
+        self.holders.name(self.unit, self.names, term).filter(|named| !is_address(named.0))
+    }
+
+    /// The unknowns under `roots`, oldest first. A choice counts as one if `follow` gives none of its operands.
+    fn unknowns(&self, roots: &[Term], follow: impl Fn(Term) -> SmallVec<[Term; 3]>) -> Vec<Term> {
+        let (terms, mut unknowns) = (&self.encoding.terms, Vec::new());
+        let mut pending: BTreeSet<Term> = roots.iter().copied().collect();
+        for _ in 0..MOST_TERMS {
+            let Some(term) = pending.pop_last() else { break };
+            let onward = if terms.op(term) == TermOp::Ite { follow(term) } else { terms.operands(term).into() };
+            unknowns.extend((onward.is_empty() && terms.op(term) != TermOp::Constant).then_some(term));
+            pending.extend(onward);
+        }
+        unknowns.reverse();
+        unknowns
+    }
+
+    /// Moves the input to values that are easy to read, as far as it stays one that fires the check.
+    fn make_plain(&self, roots: &[Term], arguments: &[Term], causes: &[Hazard], execution: &mut Execution) {
+        let terms = &self.encoding.terms;
+        let tested = self.unknowns(roots, |choice| terms.operands(choice).into());
+        let all: Vec<Term> =
+            tested.iter().chain(arguments.iter().filter(|argument| !tested.contains(argument))).copied().collect();
+        let (mut bounds, mut visited) = (Vec::new(), 0);
+        terms.walk(roots, |term| {
+            if let (TermOp::Ult, &[limit, _]) = (terms.op(term), terms.operands(term)) {
+                bounds.extend(terms.as_constant(limit).map(|limit| limit.wrapping_add(1)));
+            }
+            visited += 1;
+            if visited < MOST_TERMS { terms.operands(term) } else { &[] }
+        });
+        let overflows = causes.iter().any(|cause| cause.rule.kind == Kind::SignedOverflow);
+        for (index, &unknown) in all.iter().enumerate().take(4 * MOST_INPUTS) {
+            let (ty, width) =
+                (self.name(unknown).map(|named| self.unit.function.values[named.0].ty), terms.width(unknown));
+            let extremes = [sign_bit(width) - 1, sign_bit(width), mask(width)];
+            let plain = match ty {
+                Some(Type::Float(_)) => Vec::new(),
+                Some(Type::Pointer { .. }) => vec![0x1000, 0, 0x1001, 0x2000, mask(width)],
+                _ if index >= tested.len() => vec![0, 1, 2, 16, 256, 4096, mask(width)],
+                _ if overflows => [&[0, 1][..], &extremes].concat(),
+                _ => [&[0, 1][..], &bounds, &extremes].concat(),
+            };
+            // Values that must be equal can only move together.
+            let is_equal =
+                |&other: &Term| terms.width(other) == width && execution.value(other) == execution.value(unknown);
+            let equal: Vec<Term> = all[index..].iter().copied().filter(is_equal).collect();
+            _ = [&[unknown][..], &equal]
+                .into_iter()
+                .any(|group| plain.iter().any(|candidate| execution.try_value(group, candidate & mask(width))));
+        }
+    }
+
+    /// The IR has no signed types, so this goes by what is done with the value. If that does not tell, it shows the bits.
+    fn integer(&self, term: Term, bits: u128) -> String {
+        let (function, width) = (self.unit.function, self.encoding.terms.width(term));
+        if width == 1 || bits < sign_bit(width) {
+            return bits.to_string();
+        }
+        let uses =
+            |&user: &Value| function.operands(user).iter().any(|&operand| self.encoding.values[operand] == Some(term));
+        let is_signed = |user| match function.op(user) {
+            Op::Arithmetic { operator: Operator::UDiv | Operator::URem, .. } => Some(false),
+            Op::Arithmetic { operator: Operator::SDiv | Operator::SRem, .. } => Some(true),
+            Op::Arithmetic { must_not_overflow, .. } => must_not_overflow.then_some(true),
+            Op::Compare(Comparison { relation: Relation::Equal | Relation::Unequal, .. }) => None,
+            Op::Compare(comparison) => Some(comparison.signed),
+            Op::Convert(conversion) if function.values[user].ty.width() > Some(width) => {
+                Some(conversion == Conversion::Signed)
+            }
+            _ => (self.unit.role(user) == Some(Role::Abs)).then_some(true),
         };
-        treats_as_signed && function.operands(user).iter().any(|&operand| encoding.values[operand] == term)
-    })
+        let readings: BTreeSet<bool> = function.instructions().filter(uses).filter_map(is_signed).collect();
+        match (readings.contains(&true), readings.contains(&false)) {
+            (true, false) => to_signed(width, bits).to_string(),
+            (false, true) => bits.to_string(),
+            _ => format!("{bits:#x}"),
+        }
+    }
 }

@@ -10,8 +10,9 @@ use crate::ir::Relation;
 const HORIZON: usize = 2000;
 
 pub(super) const ASSIGNMENT: u8 = 2;
-const BITWISE_OR: u8 = 6;
-const POSTFIX: u8 = 16;
+pub(super) const BITWISE_OR: u8 = 6;
+pub(super) const RELATIONAL: u8 = 10;
+pub(super) const POSTFIX: u8 = 16;
 
 /// A condition as the programmer wrote it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,13 +27,11 @@ pub(super) struct WrittenTest {
 pub(super) enum Form {
     Comparison(Relation),
     /// A value used as a condition.
-    Truth {
-        negated: bool,
-    },
+    Truth,
 }
 
 impl SourceText {
-    fn before(&self, token: usize) -> &[u8] {
+    pub(super) fn before(&self, token: usize) -> &[u8] {
         self.spelling(token.wrapping_sub(1))
     }
 
@@ -44,7 +43,7 @@ impl SourceText {
             && !KEYWORDS.split(' ').any(|word| word.as_bytes() == self.spelling(token))
     }
 
-    fn ends_operand(&self, token: usize) -> bool {
+    pub(super) fn ends_operand(&self, token: usize) -> bool {
         self.is_name(token)
             || matches!(self.class(token), Some(Class::Literal | Class::TemplateArgument))
             || matches!(self.spelling(token), b")" | b"]" | b"++" | b"--")
@@ -66,7 +65,7 @@ impl SourceText {
             b"^" => Some(7),
             b"&" if is_binary => Some(8),
             b"==" | b"!=" | b"not_eq" => Some(9),
-            b"<" | b"<=" | b">" | b">=" => Some(10),
+            b"<" | b"<=" | b">" | b">=" => Some(RELATIONAL),
             b"<<" | b">>" => Some(12),
             b"+" | b"-" if is_binary => Some(13),
             b"*" | b"/" | b"%" if is_binary => Some(14),
@@ -93,7 +92,7 @@ impl SourceText {
     }
 
     /// The start of the operand that ends before `token`, with operators at least as tight as `loosest`.
-    fn extend_left(&self, mut token: usize, loosest: u8) -> usize {
+    pub(super) fn extend_left(&self, mut token: usize, loosest: u8) -> usize {
         while token > 0 && self.precedence(token - 1).is_none_or(|precedence| precedence >= loosest) {
             token = match (self.before(token), self.opener(token - 1).filter(|_| nesting(self.before(token)) < 0)) {
                 (b")" | b"]", Some(open)) if !matches!(self.before(open), b"if" | b"while" | b"for" | b"switch") => {
@@ -107,7 +106,7 @@ impl SourceText {
     }
 
     /// The end of the operand that starts at `token`.
-    fn extend_right(&self, mut token: usize, loosest: u8) -> usize {
+    pub(super) fn extend_right(&self, mut token: usize, loosest: u8) -> usize {
         while self.precedence(token).is_none_or(|precedence| precedence >= loosest) {
             token = match nesting(self.spelling(token)) {
                 0 => token + 1,
@@ -202,7 +201,7 @@ impl SourceText {
         while self.before(span.start) == b"(" && self.spelling(span.end) == b")" && self.is_grouping(span.start - 1) {
             span = self.extend_left(span.start - 1, POSTFIX)..span.end + 1;
         }
-        let negations = span.clone().take_while(|&at| matches!(self.spelling(at), b"!" | b"not")).count();
+        let is_negated = matches!(self.spelling(span.start), b"!" | b"not");
         let is_logical = |token| matches!(self.spelling(token), b"&&" | b"||" | b"and" | b"or");
         let (left, right) = (span.start.wrapping_sub(1), span.end);
         let stands_alone =
@@ -212,9 +211,15 @@ impl SourceText {
             || is_logical(right)
             || self.spelling(right) == b"?"
             || (matches!(keyword, Some(b"if" | b"while")) && matches!(self.spelling(right), b")" | b"="))
-            || (self.spelling(right) == b";" && matches!(self.spelling(left), b";" | b"=" | b"return"));
-        let form = Form::Truth { negated: negations % 2 == 1 };
-        (negations > 0 || (stands_alone && is_condition)).then_some(WrittenTest { anchor: span.start, span, form })
+            || (self.spelling(right) == b";" && self.spelling(left) == b";" && keyword == Some(b"for"))
+            || self.may_convert_to_bool(&span);
+        let form = Form::Truth;
+        (is_negated || (stands_alone && is_condition)).then_some(WrittenTest { anchor: span.start, span, form })
+    }
+
+    /// Whether the operand is assigned or returned, which tests it only if that is to a `bool`.
+    pub(super) fn may_convert_to_bool(&self, span: &Range<usize>) -> bool {
+        self.spelling(span.end) == b";" && matches!(self.before(span.start), b"=" | b"return")
     }
 
     fn is_grouping(&self, open: usize) -> bool {

@@ -1,7 +1,9 @@
 //! The source text, which tells what the IR cannot: who wrote a check, what things are called, and
 //! which findings are suppressed. Files are read only when a question about them comes up.
 
+mod arguments;
 mod expression;
+mod labels;
 mod lexer;
 mod members;
 mod names;
@@ -9,6 +11,7 @@ mod nolint;
 mod origin;
 mod paths;
 mod questions;
+mod sense;
 mod text;
 
 use std::cell::RefCell;

@@ -4,13 +4,15 @@ use std::rc::Rc;
 
 use index_vec::{IndexVec, index_vec};
 
-use super::expression::ASSIGNMENT;
+use super::expression::{ASSIGNMENT, POSTFIX, RELATIONAL};
 use super::text::SourceText;
-use crate::ir::{Conversion, Local, OWN_FRAME, Op, Operator, Step, Value};
+use crate::ir::{Conversion, Local, OWN_FRAME, Op, Operator, Position, Step, Value};
 use crate::unit::Unit;
 
 /// How many members, elements and loads of an address are matched with the text.
 const LONGEST_DESIGNATOR: usize = 12;
+/// How many tokens of an index are read.
+const LONGEST_INDEX: usize = 100;
 
 pub(crate) struct Names<'a> {
     unit: &'a Unit<'a>,
@@ -117,7 +119,11 @@ impl<'a> Names<'a> {
                 let name = global.definition.as_ref().map_or(&global.name, |definition| &definition.name);
                 (!name.starts_with("_Z") && !name.contains('.')).then(|| name.clone())
             }
-            Op::Convert(Conversion::Signed | Conversion::Unsigned | Conversion::WidenFloat) => inner(0),
+            // What is cut down to fewer bits is another number.
+            Op::Convert(Conversion::Signed | Conversion::Unsigned | Conversion::WidenFloat) => {
+                let (from, to) = (function.values[operands[0]].ty.width()?, function.values[value].ty.width()?);
+                (to >= from || to == 1).then(|| inner(0))?
+            }
             Op::Call(_) => self.call_text(value),
             Op::Load(_) => self.designator(value, operands[0]),
             Op::Slot { .. } => {
@@ -187,6 +193,48 @@ impl<'a> Names<'a> {
         let is_operator = text.precedence(token).is_some_and(|precedence| precedence > 1)
             || matches!(text.spelling(token), b"++" | b"--" | b"-");
         is_operator.then(|| text.quote(text.expression_at(token)))
+    }
+
+    /// The text of `addend`, which is operand `side` of `sum`, and whether it binds as tightly as a cast needs. It has
+    /// brackets if a comparison needs them. A sum in a macro's argument is looked for in the comparison at `check`.
+    pub fn addend_text(
+        &self,
+        sum: Value,
+        side: usize,
+        addend: Value,
+        check: Option<Position>,
+    ) -> Option<(String, bool)> {
+        let function = self.unit.function;
+        let (text, mut token) = self.token_of(sum).filter(|_| !self.unit.is_inlined(sum))?;
+        let is_sign = |token: &usize| {
+            matches!(text.spelling(*token), b"+" | b"-" | b"+=" | b"-=") && text.precedence(*token).is_some()
+        };
+        let is_pointer = function.values[sum].ty.is_pointer();
+        let mut is_left = side == 0;
+        let span = if is_pointer && text.is_name(token) && text.spelling(token + 1) == b"[" {
+            token + 2..text.closer(token + 1, LONGEST_INDEX)?
+        } else {
+            if is_sign(&token) {
+                // A pointer comes first in the IR, whatever the text has.
+                is_left |= is_pointer && function.values[addend].position < function.values[sum].position;
+            } else {
+                let (comparison, arguments) = (text.comparison_at(text.token_at(check?)?)?, text.invocation_at(token)?);
+                let signs: Vec<usize> = comparison.span.filter(is_sign).collect();
+                let is_operand = function
+                    .instructions()
+                    .any(|user| matches!(function.op(user), Op::Compare(_)) && function.operands(user).contains(&sum));
+                token = *signs.first().filter(|&sign| signs.len() == 1 && is_operand && arguments.contains(sign))?;
+                is_left |= is_pointer && function.operands(sum)[1] < function.operands(sum)[0];
+            }
+            let whole = text.expression_at(token);
+            if is_left { whole.start..token } else { token + 1..whole.end }
+        };
+        let quote = Some(text.quote(span.clone())).filter(|quote| !quote.is_empty() && !quote.ends_with("..."))?;
+        Some(if text.extend_right(span.start, RELATIONAL + 1) < span.end {
+            (format!("({quote})"), true)
+        } else {
+            (quote, text.extend_right(span.start, POSTFIX) >= span.end)
+        })
     }
 
     fn call_text(&self, value: Value) -> Option<String> {

@@ -6,20 +6,20 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use super::Names;
-use super::expression::{Form, WrittenTest};
-use super::lexer::Class;
+use super::arguments::{self, Match, Matcher};
+use super::expression::Form;
 use super::text::SourceText;
+use super::{Names, labels, sense};
 use crate::encode::Check;
-use crate::ir::{BlockId, Instruction, Op, Position, Relation, Returns, Value};
+use crate::ir::{Instruction, Op, Position, Relation, Returns, Value};
 use crate::library::Role;
 use crate::program::GlobalId;
 use crate::unit::Unit;
 
 /// How many blocks may lie between an assertion's test and its failure.
 const ASSERTION_REACH: usize = 12;
-/// How many instructions of a check's operands are compared with the text.
-const LARGEST_OPERAND: usize = 32;
+/// How far from a check, in instructions, another with its position is looked for.
+const NEARBY: usize = 400;
 
 pub(crate) struct Origin {
     pub author: Author,
@@ -29,8 +29,12 @@ pub(crate) struct Origin {
     pub position: Option<Position>,
     /// The condition as written, or the macro that holds it.
     pub quote: Option<String>,
-    /// Whether the quoted condition is the opposite of the IR's.
-    pub is_negated: bool,
+    /// For a case, the statement after its label.
+    pub statement: Option<Position>,
+    /// Whether the quoted condition is the opposite of the IR's, if that is known.
+    pub is_negated: Option<bool>,
+    /// Whether it lies between the brackets of a macro or a call.
+    pub is_argument: bool,
     /// Whether it is part of an `if` statement's condition.
     pub is_in_if: bool,
     /// False if the text could not be read, so that the author is a guess.
@@ -53,7 +57,9 @@ impl Origin {
             is_assertion: false,
             position: instruction.position,
             quote: None,
-            is_negated: false,
+            statement: None,
+            is_negated: None,
+            is_argument: false,
             is_in_if: false,
             has_text: true,
         };
@@ -70,18 +76,11 @@ impl Origin {
             None => origin.is_in_if = unit.flow.nodes[check.site.block].innermost_loop.is_none(),
         }
         if let (Some(case), Author::Programmer) = (check.id.case, &origin.author) {
-            origin.position = first_statement(unit, case).or(origin.position);
+            origin.statement = labels::first_statement(unit, case);
+            origin.position = labels::label_of(unit, check.site.block, case).or(origin.statement).or(origin.position);
         }
         origin
     }
-}
-
-/// The position of the first statement in a block.
-fn first_statement(unit: &Unit, block: BlockId) -> Option<Position> {
-    let function = unit.function;
-    let positions = function.blocks[block].instructions.iter().filter_map(|&value| function.values[value].position);
-    let first = positions.clone().next()?;
-    positions.filter(|position| (position.file, position.line) == (first.file, first.line)).min()
 }
 
 struct Classifier<'a> {
@@ -93,21 +92,32 @@ struct Classifier<'a> {
 
 impl Classifier<'_> {
     fn read_text(&self, origin: &mut Origin, text: &SourceText, token: usize, position: Position) {
+        let (unit, names, check) = (self.unit, self.names, self.check.id.instruction);
         let own_expansion = self.macro_at(text, token);
         let test = match &own_expansion {
             _ if self.instruction.op == Op::Switch && text.spelling(token) == b"switch" => {
                 origin.quote = text.closer(token + 1, 200).map(|close| text.quote(token + 2..close.max(token + 2)));
                 return;
             }
-            Some(span) => self.match_argument(text, span.start + 2..span.end.saturating_sub(1)),
+            Some(_) if self.looks_generated() => Match::None,
+            Some(span) => Matcher { unit, names, text }.find(check, span.start + 2..span.end.saturating_sub(1)),
             None => {
-                text.comparison_at(token).or_else(|| text.truth_test_at(token)).filter(|test| self.has_form(test.form))
+                let test = text.comparison_at(token).or_else(|| text.truth_test_at(token));
+                test.filter(|test| self.has_form(test.form)).map_or(Match::None, Match::One)
             }
         };
+        origin.is_argument = own_expansion.is_some() || text.invocation_around(token).is_some();
         origin.is_assertion = self.is_assertion(text, token);
-        if let Some(test) = test {
+        if let Match::Several(tests) = test {
+            let quote = text.quote(tests[0].span.clone());
+            origin.position = Some(position);
+            origin.quote = tests.into_iter().all(|test| text.quote(test.span) == quote).then_some(quote);
+        } else if let Match::One(test) = test {
             origin.position = Some(text.position_of(test.anchor, position));
-            origin.is_negated = test.form == Form::Truth { negated: true };
+            origin.is_negated = match test.form {
+                Form::Comparison(_) => Some(false),
+                Form::Truth => sense::is_negated(unit, names, check, text, test.span.clone()),
+            };
             let openers = std::iter::successors(text.opener(test.anchor), |&open| text.opener(open));
             let in_parentheses = openers.take_while(|&open| text.spelling(open) == b"(");
             origin.is_in_if = in_parentheses.take(16).any(|open| text.spelling(open.wrapping_sub(1)) == b"if");
@@ -130,7 +140,7 @@ impl Classifier<'_> {
         let position = function.values[function.operands(self.check.id.instruction)[0]].position;
         if let Some((position, (text, token))) = position.and_then(|at| Some((at, self.unit.token_at(at)?)))
             && is_unexplained
-            && self.has_form(Form::Truth { negated: false })
+            && self.has_form(Form::Truth)
         {
             let mut at_operand = Classifier { ..*self };
             at_operand.instruction.position = Some(position);
@@ -144,7 +154,7 @@ impl Classifier<'_> {
         if !text.is_name(token) || text.spelling(token) == b"bool" {
             return None;
         }
-        let is_plain_test = self.has_form(Form::Truth { negated: false }) && self.checks_at_this_position() <= 1;
+        let is_plain_test = self.has_form(Form::Truth) && self.checks_at_this_position() <= 1;
         match text.invocation_at(token) {
             Some(_) if is_plain_test && !text.defines_macro(token) && self.tests_call_of(text.spelling(token)) => None,
             None if !text.defines_macro(token) && (is_plain_test || self.looks_generated()) => None,
@@ -153,18 +163,7 @@ impl Classifier<'_> {
     }
 
     fn checks_at_this_position(&self) -> usize {
-        let function = self.unit.function;
-        let is_here = |other: &&Instruction| {
-            (other.position, other.frame) == (self.instruction.position, self.instruction.frame)
-                && !other.is_generated
-                && (matches!(other.op, Op::Compare(_) | Op::CompareFloats(_)) || other.op == self.instruction.op)
-        };
-        // A position's instructions are lifted together.
-        let here = self.check.id.instruction.index();
-        function.values.raw[here.saturating_sub(400)..function.values.len().min(here + 400)]
-            .iter()
-            .filter(is_here)
-            .count()
+        arguments::checks_beside(self.unit, self.check.id.instruction, NEARBY).count()
     }
 
     /// Whether the tested value comes from calling a function with this name, or through a pointer.
@@ -183,77 +182,7 @@ impl Classifier<'_> {
     }
 
     fn has_form(&self, form: Form) -> bool {
-        let function = self.unit.function;
-        let against_zero = || function.op(function.operands(self.check.id.instruction)[1]) == Op::ZERO;
-        let relation = match self.instruction.op {
-            Op::Compare(comparison) => comparison.relation,
-            Op::CompareFloats(relations) => match relations & 7 {
-                1 => Relation::Equal,
-                2 => Relation::Greater,
-                3 => Relation::AtLeast,
-                4 => Relation::Less,
-                5 => Relation::AtMost,
-                _ => Relation::Unequal,
-            },
-            Op::Switch => return false,
-            _ => return matches!(form, Form::Truth { .. }),
-        };
-        match form {
-            Form::Comparison(written) => written == relation,
-            Form::Truth { .. } => relation == Relation::Unequal && against_zero(),
-        }
-    }
-
-    /// The condition in a macro's arguments that the check was made from.
-    fn match_argument(&self, text: &SourceText, arguments: Range<usize>) -> Option<WrittenTest> {
-        let function = self.unit.function;
-        let operands = function.operands(self.check.id.instruction);
-        let (mut parts, mut next) = (operands.to_vec(), 0);
-        while next < parts.len().min(LARGEST_OPERAND) {
-            if !matches!(function.op(parts[next]), Op::Get(_)) {
-                parts.extend(function.operands(parts[next]));
-            }
-            next += 1;
-        }
-        let reads_memory =
-            parts.iter().any(|&part| matches!(function.op(part), Op::Load(_) | Op::Call(_) | Op::Offset { .. }));
-        let matches = |test: &WrittenTest| {
-            let holds = |word: &[u8]| test.span.clone().any(|token| text.spelling(token) == word);
-            let has_call = test.span.clone().any(|token| text.invocation_at(token).is_some());
-            let names_agree = parts.iter().all(|&part| match function.op(part) {
-                Op::Get(local) => match self.names.of_local(local) {
-                    Some(name) => name == "this" || holds(name.as_bytes()),
-                    None => has_call || !self.is_private_to_expansion(part),
-                },
-                _ => true,
-            });
-            let shapes_agree = has_call || reads_memory || !(holds(b"->") || holds(b"["));
-            let literals_agree = !matches!(test.form, Form::Comparison(_))
-                || [test.span.start..test.anchor, test.anchor + 1..test.span.end].into_iter().zip(operands).all(
-                    |(side, &operand)| {
-                        let is_zero = function.op(operand) == Op::ZERO;
-                        match text.spelling(side.start) {
-                            _ if side.len() != 1 => true,
-                            b"0" | b"NULL" | b"nullptr" => is_zero,
-                            [b'1'..=b'9', ..] => !is_zero && matches!(function.op(operand), Op::Constant { .. }),
-                            _ => {
-                                text.class(side.start) != Some(Class::Literal)
-                                    || matches!(function.op(operand), Op::Constant { .. })
-                            }
-                        }
-                    },
-                );
-            self.has_form(test.form) && names_agree && shapes_agree && literals_agree
-        };
-        text.tests_within(arguments).into_iter().find(matches).filter(|_| !self.looks_generated())
-    }
-
-    /// Whether the local that `read` reads is only ever set at the check's position: a macro's temporary.
-    fn is_private_to_expansion(&self, read: Value) -> bool {
-        let function = self.unit.function;
-        let Op::Get(local) = function.op(read) else { return false };
-        let mut writes = function.values.iter().filter(|other| other.op == Op::Set(local));
-        writes.all(|write| write.position == self.instruction.position)
+        arguments::has_form(self.unit, self.check.id.instruction, form)
     }
 
     /// The null tests for `delete` and for casts go on to use the very value that they tested. Written

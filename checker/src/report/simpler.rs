@@ -1,0 +1,70 @@
+//! Spells the simpler test that a comparison becomes.
+
+use crate::decide::{Addend, Rewrite};
+use crate::encode::Encoding;
+use crate::ir::{Conversion, Op, Position, Value};
+use crate::source::Names;
+use crate::unit::Unit;
+
+/// How many instructions of an addend are searched for what it reads.
+const LARGEST_ADDEND: usize = 32;
+
+/// Like `(y & z) < 0`; `None` if the text does not give every addend. `fires` is in the sense of the quoted check.
+pub(super) fn test(
+    unit: &Unit,
+    encoding: &Encoding,
+    names: &Names,
+    rewrite: &Rewrite,
+    (check, position): (Value, Option<Position>),
+    fires: bool,
+) -> Option<String> {
+    let function = unit.function;
+    let spell = |&Addend { value, sum, side }: &Addend| {
+        let (mut text, mut is_tight) = names.addend_text(sum, side, value, position)?;
+        if is_overwritten(unit, encoding, value, check) {
+            (text, is_tight) = (format!("old({text})"), true);
+        }
+        // An offset counts as signed whatever its type.
+        let is_signed = !function.values[sum].ty.is_pointer()
+            || matches!(
+                function.op(value),
+                Op::Convert(Conversion::Signed) | Op::Arithmetic { must_not_overflow: true, .. }
+            );
+        Some(match (is_signed, is_tight) {
+            (true, _) if is_tight || rewrite.addends.len() == 1 => text,
+            (true, _) => format!("({text})"),
+            (false, true) => format!("(ptrdiff_t){text}"),
+            (false, false) => format!("(ptrdiff_t)({text})"),
+        })
+    };
+    let addends: Vec<String> = rewrite.addends.iter().map(spell).collect::<Option<_>>()?;
+    let relation = match (rewrite.tests_negative, fires) {
+        (true, true) => "<",
+        (true, false) => ">=",
+        (false, true) => ">",
+        (false, false) => "<=",
+    };
+    Some(format!("{} {relation} 0", addends.join(" + ")))
+}
+
+/// Whether a variable or member that `addend` reads is assigned to before `check`, as `t` is in `t += n`.
+fn is_overwritten(unit: &Unit, encoding: &Encoding, addend: Value, check: Value) -> bool {
+    let function = unit.function;
+    let (mut parts, mut next) = (vec![addend], 0);
+    while next < parts.len().min(LARGEST_ADDEND) {
+        if !matches!(function.op(parts[next]), Op::Get(_)) {
+            parts.extend(function.operands(parts[next]));
+        }
+        next += 1;
+    }
+    let address = |access| encoding.values[function.operands(access)[0]];
+    let mut between =
+        function.instructions().skip_while(|value| !parts.contains(value)).take_while(|&value| value != check);
+    between.any(|write| {
+        parts.iter().any(|&read| match (function.op(read), function.op(write)) {
+            (Op::Get(local), Op::Set(written)) => local == written,
+            (Op::Load(_), Op::Store(_)) => address(read) == address(write),
+            _ => false,
+        })
+    })
+}

@@ -1,0 +1,163 @@
+//! Whether a value that is used as a condition has the sense of the IR's test, or the opposite one.
+//!
+//! Clang tests the operand under all negations against zero, and then swaps the branches.
+
+use std::ops::Range;
+
+use super::Names;
+use super::expression::{ASSIGNMENT, BITWISE_OR, POSTFIX};
+use super::lexer::Class;
+use super::text::SourceText;
+use crate::ir::{Op, Operator, Step, Value};
+use crate::library::Role;
+use crate::program::GlobalId;
+use crate::unit::Unit;
+
+/// Whether the condition at `span` is the opposite of `check`; `None` if the text does not establish that.
+pub(super) fn is_negated(
+    unit: &Unit,
+    names: &Names,
+    check: Value,
+    text: &SourceText,
+    span: Range<usize>,
+) -> Option<bool> {
+    let function = unit.function;
+    let (operand, is_negated) = under_negations(text, span)?;
+    let mut tested = function.operands(check)[0];
+    loop {
+        tested = match (function.op(tested), function.operands(tested)) {
+            (Op::Convert(_), &[inner]) => inner,
+            (_, &[_, inner, ..]) if unit.role(tested) == Some(Role::Identity) => inner,
+            _ => break,
+        };
+    }
+    // A test of another test's result lies outside some of the negations.
+    let is_outer = matches!(function.op(tested), Op::Compare(_) | Op::CompareFloats(_))
+        || (matches!(function.op(tested), Op::Arithmetic { operator: Operator::Xor, .. })
+            && function.values[tested].ty.width() == Some(1));
+    let is_test = matches!(function.op(check), Op::Compare(_) | Op::CompareFloats(_) | Op::Convert(_));
+    (is_test && !is_outer && is_what_it_seems(unit, names, tested, text, operand)).then_some(is_negated)
+}
+
+/// The operand under brackets, negations, casts and assignments, and whether the negations are odd.
+fn under_negations(text: &SourceText, mut span: Range<usize>) -> Option<(Range<usize>, bool)> {
+    let mut is_negated = false;
+    loop {
+        let (first, closer) = (span.start, |open| text.closer(open, span.len()));
+        let unary_end = text.extend_right(first, POSTFIX);
+        if span.is_empty() {
+            return None;
+        } else if unary_end < span.end {
+            if text.spelling(unary_end) != b"=" {
+                let is_one_value =
+                    text.precedence(unary_end) == Some(ASSIGNMENT) || text.extend_right(first, BITWISE_OR) >= span.end;
+                return is_one_value.then_some((span, is_negated));
+            }
+            span.start = unary_end + 1;
+        } else if matches!(text.spelling(first), b"!" | b"not") {
+            (span.start, is_negated) = (first + 1, !is_negated);
+        } else if text.spelling(first) == b"(" && closer(first) == Some(span.end - 1) {
+            span = first + 1..span.end - 1;
+        } else if let Some(close) =
+            closer(first).filter(|&close| text.spelling(first) == b"(" && follows_cast(text, first, close))
+        {
+            span.start = close + 1;
+        } else if let Some(open) = bool_cast(text, first).filter(|&open| closer(open) == Some(span.end - 1)) {
+            span.start = open;
+        } else {
+            return is_plain(text, span.clone()).then_some((span, is_negated));
+        }
+    }
+}
+
+/// Whether what comes after the brackets shows them to be a cast, and not a callee or an array.
+fn follows_cast(text: &SourceText, open: usize, close: usize) -> bool {
+    let is_truth_type = close == open + 2 && matches!(text.spelling(open + 1), b"bool" | b"_Bool" | b"int");
+    is_truth_type || text.spelling(close + 1) == b"!" || text.class(close + 1) == Some(Class::Word)
+}
+
+/// The bracket of `bool(` or `static_cast<bool>(`.
+fn bool_cast(text: &SourceText, first: usize) -> Option<usize> {
+    let starts_with =
+        |words: &[&str]| words.iter().zip(first..).all(|(word, token)| text.spelling(token) == word.as_bytes());
+    let casts: [&[&str]; 2] = [&["bool", "("], &["static_cast", "<", "bool", ">", "("]];
+    casts.into_iter().find(|cast| starts_with(cast)).map(|cast| first + cast.len() - 1)
+}
+
+/// Whether nothing outside brackets can negate the operand: no `!`, and no macro in the place of an operator.
+fn is_plain(text: &SourceText, span: Range<usize>) -> bool {
+    let mut token = span.start;
+    while token < span.end {
+        match text.spelling(token) {
+            b"!" | b"not" => return false,
+            b"(" | b"[" => token = text.closer(token, span.len()).unwrap_or(span.end),
+            _ if text.is_name(token) && token + 1 < span.end && text.is_name(token + 1) => return false,
+            _ => {}
+        }
+        token += 1;
+    }
+    true
+}
+
+/// Whether a lone name or call is the variable or function that the IR has. A header's macro looks the same.
+fn is_what_it_seems(unit: &Unit, names: &Names, tested: Value, text: &SourceText, operand: Range<usize>) -> bool {
+    let (function, name) = (unit.function, text.spelling(operand.start));
+    let is_call = text.invocation_at(operand.start) == Some(operand.clone());
+    if operand.len() > 1 && !is_call {
+        return true;
+    }
+    let is_named = |id: GlobalId| {
+        let symbol = &unit.symbols.globals[id].name;
+        let mangled = [name.len().to_string().as_bytes(), name].concat();
+        symbol.split('.').any(|part| part.as_bytes() == name)
+            || memchr::memmem::find(symbol.as_bytes(), &mangled).is_some()
+    };
+    let is_variable = |value: Value| match (function.op(value), function.operands(value)) {
+        (Op::Get(local), _) => names.of_local(local).is_some_and(|known| known.as_bytes() == name),
+        (Op::Global { id, .. }, _) => is_named(id),
+        (Op::Load(_), &[address]) => match function.op(address) {
+            Op::Global { id, .. } => is_named(id),
+            Op::Slot { .. } => name.iter().any(u8::is_ascii_lowercase),
+            // A reference, or a member of `this`.
+            Op::Get(_) | Op::Offset { step: Step::Member { .. }, .. } => {
+                unit.is_cpp() && name.iter().any(u8::is_ascii_lowercase)
+            }
+            _ => false,
+        },
+        _ => false,
+    };
+    match function.op(tested) {
+        _ if !is_call => name == b"this" || is_variable(tested),
+        Op::Call(_) => is_variable(function.operands(tested)[0]),
+        _ => function
+            .frames
+            .iter()
+            .any(|frame| frame.call_position == function.values[tested].position && is_named(frame.function)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(source: &str) -> Option<(String, bool)> {
+        let text = SourceText::new(source.into());
+        let count = (0..).take_while(|&token| text.class(token).is_some()).count();
+        under_negations(&text, 0..count).map(|(span, is_negated)| (text.quote(span), is_negated))
+    }
+
+    #[test]
+    fn negations_are_counted_through_brackets_casts_and_assignments() {
+        for negated in
+            ["!p", "(!p)", "not ((p))", "!(!(!p))", "(int)!p", "!(bool)p", "bool(!p)", "(x = !p)", "!(x = p)"]
+        {
+            assert_eq!(read(negated), Some(("p".into(), true)), "{negated}");
+        }
+        for plain in ["p", "!!p", "!(!p)", "!static_cast<bool>(!p)", "!(x = !p)"] {
+            assert_eq!(read(plain), Some(("p".into(), false)), "{plain}");
+        }
+        assert_eq!(read("!a & b"), Some(("!a & b".into(), false)));
+        assert_eq!(read("!f(!p)"), Some(("f(!p)".into(), true)));
+        assert_eq!([read("NOT p"), read("~!p"), read("!(a, p)")], [None, None, None]);
+    }
+}
