@@ -30,6 +30,8 @@ pub struct Function {
     pub locals: IndexVec<Local, Type>,
     pub frames: IndexVec<FrameId, Frame>,
     pub arguments: Vec<Value>,
+    /// The first read of a local that has too many definitions to be followed.
+    pub(crate) first_lost_read: Option<Value>,
     operands: Vec<Value>,
 }
 

@@ -238,6 +238,10 @@ fn notes(unit: &Unit, function: GlobalId, conclusions: &Conclusions, findings: O
         let message = "vectors, integers wider than 128 bits and non-IEEE floats are not modelled; operations on them, from here on, may give any value";
         notes.push(missed("Unmodelled", value, Message::default().text(message)));
     }
+    if let Some(value) = unit.function.first_lost_read {
+        let message = "too many variables meet on too many paths; some of them, from here on, may have any value";
+        notes.push(missed("Unmodelled", value, Message::default().text(message)));
+    }
     if let Some(findings) = findings {
         let checks = conclusions
             .encoding
@@ -303,7 +307,11 @@ mod tests {
             &self.0
         }
 
-        fn fixed_content(&self, _: usize, _: u64) -> Option<Piece> {
+        fn is_never_written(&self, _: usize) -> bool {
+            false
+        }
+
+        fn initial_piece(&self, _: usize, _: u64) -> Option<Piece> {
             None
         }
 

@@ -25,8 +25,11 @@ pub trait Program {
 
     fn symbols(&self) -> &Symbols;
 
-    /// What the global with this handle has at `offset`, if it is a variable that nothing can write to.
-    fn fixed_content(&self, variable: usize, offset: u64) -> Option<Piece>;
+    /// Whether the global with this handle is a variable that always holds its initialiser.
+    fn is_never_written(&self, global: usize) -> bool;
+
+    /// What the global with this handle starts with at `offset`; `None` outside it, or if the linker decides.
+    fn initial_piece(&self, global: usize, offset: u64) -> Option<Piece>;
 
     /// For each probe, whether the optimiser leaves it in; `None` if the optimiser could not be run.
     fn survive_optimisation(&mut self, probes: &[Probe]) -> Option<Vec<bool>>;
@@ -49,7 +52,7 @@ pub struct TypeNode {
     pub is_member: bool,
 }
 
-/// One scalar of an initialiser, or a run of zeros. Outside the variable it has no bytes.
+/// One scalar of an initialiser, or a run of zeros.
 pub struct Piece {
     pub bytes: Range<u64>,
     pub content: Initial,

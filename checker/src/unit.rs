@@ -40,6 +40,11 @@ impl Unit<'_> {
             || matches!(extension, Some("cpp" | "cc" | "cxx" | "c++" | "C" | "ii" | "mm"))
     }
 
+    /// Whether the function is a C program's `main`. In C++, constructors run before it.
+    pub fn starts_program(&self) -> bool {
+        self.symbols.globals[self.function.frames[OWN_FRAME].function].name == "main" && !self.is_cpp()
+    }
+
     pub fn is_inlined(&self, value: Value) -> bool {
         self.function.values[value].frame != OWN_FRAME
     }

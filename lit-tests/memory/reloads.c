@@ -9,8 +9,7 @@ void opaque(void);
 int inspect(const struct client *) __attribute__((pure));
 
 int other_field(struct client *c) { c->count = c->peer->sent; return c->peer ? 1 : 0; } // unstable: null-deref
-int through_itself(struct client *c, char *n) { c->peer->name = n; return c->peer ? 1 : 0; } // unstable: null-deref
-int through_buffer(struct client *c, int i) { c->buffer[i] = 0; return c->buffer ? 1 : 0; } // unstable: null-deref
+int through_sibling(struct peer *p, char *n) { p->next->name = n; return p->next ? 1 : 0; } // unstable: null-deref
 int pure_call(struct client *c) { int v = c->peer->sent + inspect(c); return c->peer ? v : 0; } // unstable: null-deref
 int global(void) { total = current->sent; return current ? 1 : 0; } // unstable: null-deref
 int local(struct peer *p) { struct client c = {p}; total = c.peer->sent; opaque(); return c.peer ? 1 : 0; } // unstable: null-deref
@@ -18,6 +17,7 @@ int forwarded(struct client *c, struct peer *p) { c->peer = p; total++; c->peer 
 int after_branch(struct client *c, int on) { int v = c->peer->sent; if (on) c->count++; return c->peer ? v : 0; } // unstable: null-deref
 int after_loop(struct client *c, int n) { int v = c->peer->sent; while (n--) c->count++; return c->peer ? v : 0; } // unstable: null-deref
 
+int through_buffer(struct client *c, int i) { c->buffer[i] = 0; return c->buffer ? 1 : 0; }
 int same_member(struct peer *p) { p->next->next = 0; return p->next ? 1 : 0; }
 int call_on_a_branch(struct client *c, int on) { int v = c->peer->sent; if (on) opaque(); return c->peer ? v : 0; }
 int written_in_loop(struct client *c, int n) { int v = c->peer->sent; while (n--) c->peer = c->peer->next; return c->peer ? v : 0; }

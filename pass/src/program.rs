@@ -115,6 +115,11 @@ impl<'m> LlvmProgram<'m> {
         Some(new)
     }
 
+    fn variable(&self, handle: usize) -> Option<&(Value<'m>, OnceCell<bool>)> {
+        let all = || self.module.variables().map(|value| (value.handle(), (value, OnceCell::new()))).collect();
+        self.by_handle.get_or_init(all).get(&handle)
+    }
+
     pub fn structure(&mut self, key: u64) -> u32 {
         let next = self.structs.len() as u32;
         *self.structs.entry(key).or_insert(next)
@@ -138,19 +143,20 @@ impl Program for LlvmProgram<'_> {
         &self.symbols
     }
 
-    fn fixed_content(&self, variable: usize, offset: u64) -> Option<Piece> {
-        let all = || self.module.variables().map(|value| (value.handle(), (value, OnceCell::new()))).collect();
-        let (value, is_fixed) = self.by_handle.get_or_init(all).get(&variable)?;
-        if !is_fixed.get_or_init(|| bridge::is_never_written(value.bridge())) {
-            return None;
-        }
+    fn is_never_written(&self, global: usize) -> bool {
+        self.variable(global)
+            .is_some_and(|(value, known)| *known.get_or_init(|| bridge::is_never_written(value.bridge())))
+    }
+
+    fn initial_piece(&self, global: usize, offset: u64) -> Option<Piece> {
+        let (value, _) = self.variable(global)?;
         let InitialPiece { kind, start, size, low, high } = bridge::initial_piece(value.bridge(), offset);
         let content = match kind {
             ConstantKind::Bits => Initial::Bits(u128::from(high) << 64 | u128::from(low)),
             ConstantKind::Address => Initial::Address { global: high as usize, offset: low as i64 },
             _ => Initial::Unmodelled,
         };
-        Some(Piece { bytes: start..start + size, content })
+        (size > 0).then_some(Piece { bytes: start..start + size, content })
     }
 
     fn survive_optimisation(&mut self, probes: &[Probe]) -> Option<Vec<bool>> {

@@ -109,10 +109,11 @@ impl Decider<'_> {
                 is_difference,
                 subtracts: is_difference != is_negated,
             };
+            let goes_back = |sum: &Sum| sum.subtracts || self.encoding.terms.bounds(sum.amount).signed.1 < 0;
             total = Some(match total {
                 None => step,
                 // Offsets within one object add up without overflow, but integers need not.
-                Some(later) if later.subtracts || step.subtracts || stride.is_none() || stride != later.stride => {
+                Some(later) if goes_back(&later) || goes_back(&step) || stride.is_none() || stride != later.stride => {
                     return None;
                 }
                 Some(later) => Sum {

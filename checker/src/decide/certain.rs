@@ -91,7 +91,7 @@ impl Decider<'_> {
             }
         }
         let (block, conditions, avoided) = (site.block, &conditions, &avoided);
-        let request = Request { block, conditions, avoided, observed: &[], may_stray: false, allocators_write: false };
+        let request = Request { block, conditions, avoided, observed: &[], allowed: &[], allocators_write: false };
         self.find_execution(&request).is_some()
     }
 }

@@ -36,7 +36,8 @@ impl Decider<'_> {
     fn execution_that_fires(&mut self, decision: &Decision) -> Option<Box<Execution>> {
         let (check, (site, goal)) = (decision.check, &decision.witness);
         let causes = || decision.causes().map(|id| &self.encoding.hazards[id]);
-        let may_stray = causes().any(|cause| matches!(cause.rule.kind, Kind::BufferOverflow | Kind::PointerOverflow));
+        let kinds: Vec<Kind> = causes().map(|cause| cause.rule.kind).collect();
+        let allowed = if self.unit.options.pedantic { Kind::ALL } else { &kinds };
         let (terms, mut observed) = (&self.encoding.terms, Vec::new());
         let roots: Vec<Term> =
             causes().map(|cause| cause.undefined).chain(check.operands).chain(goal.clone()).collect();
@@ -49,7 +50,7 @@ impl Decider<'_> {
             conditions: &[],
             avoided: &[],
             observed: &[],
-            may_stray,
+            allowed,
             allocators_write: true,
         };
         // Induction's witness is the round that breaks the invariant. The check must also get to see that.

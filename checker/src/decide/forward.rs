@@ -16,6 +16,8 @@ use crate::rules::Reach;
 /// How many blocks ahead of a check are followed, and how many hazards in them.
 const MOST_BLOCKS: usize = 24;
 const MOST_HAZARDS: usize = 192;
+/// How many hazards of one block are searched for those.
+const HAZARD_WINDOW: usize = 768;
 /// How many arms of a merged value are looked at.
 const MOST_ARMS: usize = 24;
 
@@ -74,9 +76,11 @@ impl Decider<'_> {
             let start = if region.is_empty() { check.site } else { Site::start_of(block) };
             let barrier = self.barrier_after(start);
             let end = barrier.unwrap_or(Site::end_of(block));
-            let first = self.first_hazards[block];
+            let (first, next) = (self.first_hazards[block], self.first_hazards.get(block + 1).copied());
+            let in_block = &encoding.hazards[first..next.unwrap_or(encoding.hazards.next_idx())].raw;
+            let first = first + in_block.partition_point(|hazard| hazard.site < start);
             let here = encoding.hazards[first..].iter().enumerate().take_while(|(_, hazard)| hazard.site <= end);
-            let usable = here.filter(|(_, hazard)| hazard.site >= start && hazard.rule.reach != Reach::LaterChecks);
+            let usable = here.take(HAZARD_WINDOW).filter(|(_, hazard)| hazard.rule.reach != Reach::LaterChecks);
             hazards.extend(usable.map(|(offset, _)| first + offset).take(MOST_HAZARDS));
             let is_start = region.is_empty();
             region.push(block);

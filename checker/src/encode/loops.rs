@@ -1,6 +1,7 @@
 //! What changes from one iteration of a loop to the next.
 
 use index_vec::{IndexVec, index_vec};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use solver_shim::Term;
 
@@ -57,14 +58,19 @@ impl Effects {
 pub(super) fn summarise(unit: &Unit) -> IndexVec<LoopId, Effects> {
     let function = unit.function;
     let mut all: IndexVec<LoopId, Effects> = index_vec![Effects::default(); unit.flow.loops.len()];
+    let mut bases = Bases::default();
     for (block, node) in unit.flow.nodes.iter_enumerated() {
         let Some(effects) = node.innermost_loop.map(|id| &mut all[id]) else { continue };
         for &value in &function.blocks[block].instructions {
             let operands = function.operands(value);
             match (function.op(value), unit.role(value)) {
-                (Op::Store(access), _) => effects.add_write(written_place(unit, operands[0], access.size)),
+                (Op::Offset { step, .. }, _) => {
+                    bases.note(function, value, step);
+                    continue;
+                }
+                (Op::Store(access), _) => effects.add_write(bases.written_place(function, operands[0], access.size)),
                 (_, Some(Role::Copies { .. } | Role::Fills)) if operands.len() > 1 => {
-                    effects.add_write(written_place(unit, operands[1], None));
+                    effects.add_write(bases.written_place(function, operands[1], None));
                 }
                 (_, Some(Role::Inspects | Role::StartsScope | Role::EndsScope | Role::Abs)) => continue,
                 (Op::Load(access), _) if access.is_shared() => {}
@@ -91,17 +97,29 @@ pub(super) fn summarise(unit: &Unit) -> IndexVec<LoopId, Effects> {
     all
 }
 
-fn written_place(unit: &Unit, address: Value, size: Option<u32>) -> (Value, Option<(u64, u32)>) {
-    let function = unit.function;
-    let (mut pointer, mut range) = (function.definition(address), size.map(|size| (0u64, size)));
-    while let Op::Offset { step, .. } = function.op(pointer) {
-        range = match step {
-            Step::Member { offset, .. } => range.map(|(start, size)| (start.wrapping_add(offset), size)),
+/// For each address that is computed from another: the pointer under all arithmetic, and the offset if it is constant.
+#[derive(Default)]
+struct Bases(FxHashMap<Value, (Value, Option<u64>)>);
+
+impl Bases {
+    fn note(&mut self, function: &Function, address: Value, step: Step) {
+        let (pointer, start) = self.of(function, function.operands(address)[0]);
+        let offset = match step {
+            Step::Member { offset, .. } => start.map(|start| start.wrapping_add(offset)),
             Step::Element { .. } | Step::Stride { .. } => None,
         };
-        pointer = function.definition(function.operands(pointer)[0]);
+        self.0.insert(address, (pointer, offset));
     }
-    (pointer, range)
+
+    fn of(&self, function: &Function, address: Value) -> (Value, Option<u64>) {
+        let address = function.definition(address);
+        self.0.get(&address).copied().unwrap_or((address, Some(0)))
+    }
+
+    fn written_place(&self, function: &Function, address: Value, size: Option<u32>) -> (Value, Option<(u64, u32)>) {
+        let (pointer, offset) = self.of(function, address);
+        (pointer, offset.zip(size))
+    }
 }
 
 /// Whether `value` is always `variable` or computed from it, as after `sum += x`. Then the loop never gives

@@ -4,6 +4,7 @@ use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use solver_shim::{Op, Term, Terms};
+use stack_kinds::Kind;
 
 use super::memory::{Memory, Read};
 use super::rounds::{Carried, LAST, Loops, Rounds};
@@ -156,7 +157,9 @@ impl<'a> Evaluator<'a> {
             }
             _ => {
                 let (values, is_known) = self.values(&operands, rounds)?;
-                Real { value: self.terms.apply(op, width, &values), is_known }
+                let has_result = self.has_result(op, &values);
+                let value = self.terms.apply(op, width, &values);
+                self.provided(Real { value, is_known }, has_result)
             }
         };
         if let Some(&(root, offset)) = self.behind.derivations.get(&term) {
@@ -164,6 +167,20 @@ impl<'a> Evaluator<'a> {
             self.note_derivation(real.value, root.value, offset.value);
         }
         Ok(real)
+    }
+
+    /// The solver's operators are total, but machines differ on these results, or trap.
+    fn has_result(&mut self, op: Op, operands: &[Term]) -> Term {
+        match op {
+            Op::UDiv | Op::SDiv | Op::URem | Op::SRem if !self.request.allowed.contains(&Kind::DivisionByZero) => {
+                self.terms.is_nonzero(operands[1])
+            }
+            Op::Shl | Op::LShr | Op::AShr if !self.request.allowed.contains(&Kind::OversizedShift) => {
+                let is_oversized = self.terms.exceeds(operands[1], (self.terms.width(operands[1]) - 1).into());
+                self.terms.not(is_oversized)
+            }
+            _ => Term::TRUE,
+        }
     }
 
     /// The values of some terms, and when all are known.

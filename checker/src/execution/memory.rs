@@ -104,7 +104,7 @@ impl Evaluator<'_> {
             };
             return self.branch(Real::known(condition), |this| from(this, a), |this| from(this, b));
         }
-        if let Some(content) = self.read_table(self.object(read.root).map(|object| object.storage), read)? {
+        if let Some(content) = self.read_table(self.object(read.root).map(|object| object.storage), state, read)? {
             return Ok(content);
         }
         let history = &self.behind.history;

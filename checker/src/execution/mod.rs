@@ -12,6 +12,7 @@ mod tables;
 
 use rustc_hash::FxHashMap;
 use solver_shim::{Extent, Model, Op, Outcome, Shortfall, Solver, Term, Terms, mask};
+use stack_kinds::Kind;
 
 use self::evaluator::{Evaluator, Real};
 use self::rounds::Promise;
@@ -38,8 +39,9 @@ pub(crate) struct Request<'a> {
     pub avoided: &'a [Term],
     /// The terms whose values are wanted.
     pub observed: &'a [Term],
-    /// Whether a read outside a constant table may give any value.
-    pub may_stray: bool,
+    /// The kinds of undefined behaviour whose results it may go on with: a quotient of zero, an oversized shift's
+    /// bits, or what lies beside a constant table.
+    pub allowed: &'a [Kind],
     /// Whether an allocator may write, as one that the program has replaced can.
     pub allocators_write: bool,
 }

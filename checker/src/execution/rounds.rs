@@ -5,7 +5,7 @@
 
 use index_vec::{IndexVec, define_index_type, index_vec};
 use rustc_hash::FxHashMap;
-use solver_shim::{Op, Term, Terms};
+use solver_shim::{Op, Term, Terms, mask, to_signed};
 
 use super::evaluator::{Evaluated, Evaluator, Real};
 use super::memory::Read;
@@ -263,7 +263,12 @@ impl Evaluator<'_> {
             self.loops.unpromised.push((visit, Some(carried)));
         }
         let Guess { initial, step, is_right } = self.loops.guesses[&(visit, carried)];
-        let count = self.terms.resize_unsigned(count, self.terms.width(step));
+        // A value that goes all the way round comes back to where fewer rounds would have taken it.
+        let width = self.terms.width(step);
+        let size = self.terms.as_constant(step).map_or(0, |step| to_signed(width, step).unsigned_abs());
+        let goes_round = self.terms.exceeds(count, mask(width).checked_div(size).unwrap_or(u128::MAX));
+        let is_right = self.terms.ite(goes_round, Term::FALSE, is_right);
+        let count = self.terms.resize_unsigned(count, width);
         let distance = self.terms.binary(Op::Mul, count, step);
         let value = self.terms.binary(Op::Add, initial.value, distance);
         self.note_derivation(value, initial.value, distance);

@@ -1,12 +1,14 @@
-//! Reads from globals that keep their initialiser: constants, and variables that nothing writes to.
+//! Reads from globals that keep their initialiser: constants, variables that nothing writes to, and all of
+//! them when a C program starts.
 
 use rustc_hash::FxHashMap;
 use solver_shim::{Op, Term, mask};
+use stack_kinds::Kind;
 
 use super::evaluator::{Evaluated, Evaluator, Real};
 use super::memory::Read;
 use super::rounds::LAST;
-use crate::encode::Storage;
+use crate::encode::{START, State, Storage};
 use crate::program::{Initial, Piece};
 
 /// How many entries of a table an index that is not constant can pick.
@@ -21,12 +23,16 @@ pub(super) struct Tables {
 
 impl Evaluator<'_> {
     /// The content, if `read` is from such a global. `storage` is that of its object in the encoding.
-    pub(super) fn read_table(&mut self, storage: Option<Storage>, read: Read) -> Evaluated<Option<Real>> {
+    pub(super) fn read_table(&mut self, storage: Option<Storage>, state: State, read: Read) -> Evaluated<Option<Real>> {
         let handle = match storage {
             Some(Storage::Static { handle, .. }) => Some(handle),
             _ => self.memory.tables.handles.get(&read.root).copied(),
         };
-        let Some(table) = handle.filter(|&handle| self.unit.program.fixed_content(handle, 0).is_some()) else {
+        let (program, is_start) = (self.unit.program, state == START && self.unit.starts_program());
+        let is_table = |&handle: &usize| {
+            program.is_never_written(handle) || (is_start && program.initial_piece(handle, 0).is_some())
+        };
+        let Some(table) = handle.filter(is_table) else {
             return Ok(None);
         };
         if let Some(offset) = self.terms.as_constant(read.offset) {
@@ -53,7 +59,9 @@ impl Evaluator<'_> {
     }
 
     fn stray(&mut self, read: Read) -> Real {
-        let is_known = if self.request.may_stray { Term::TRUE } else { Term::FALSE };
+        let may_stray =
+            [Kind::BufferOverflow, Kind::PointerOverflow].iter().any(|kind| self.request.allowed.contains(kind));
+        let is_known = if may_stray { Term::TRUE } else { Term::FALSE };
         Real { value: self.terms.variable(8 * read.size), is_known }
     }
 
@@ -63,8 +71,7 @@ impl Evaluator<'_> {
         let (is_big_endian, mut bits) = (self.unit.symbols.is_big_endian, 0);
         for index in 0..u64::from(size) {
             let at = offset.wrapping_add(index);
-            let piece = self.unit.program.fixed_content(table, at).filter(|piece| !piece.bytes.is_empty());
-            let Some(Piece { bytes, content }) = piece else { return Ok(None) };
+            let Some(Piece { bytes, content }) = self.unit.program.initial_piece(table, at) else { return Ok(None) };
             match content {
                 Initial::Bits(whole) => {
                     let (from, to) = match is_big_endian {

@@ -106,9 +106,13 @@ impl Writer<'_> {
     }
 
     fn undefined(&self, hazard: &Hazard) -> Finding {
+        let is_offset = matches!(hazard.rule.kind, Kind::NullDeref | Kind::NullArgument)
+            && self.encoding.values[hazard.subject] != Some(hazard.operands[0]);
         let words = hazard.rule.certain.expect("only rules with these words are certain");
-        let mut message =
-            Message::default().text("undefined behavior: ").field("Operation", self.fill(words, hazard, true));
+        let words = if is_offset { "{} is always an offset from a null pointer when it is used here" } else { words };
+        let mut message = Message::default()
+            .text("undefined behavior: ")
+            .field("Operation", self.fill(words, self.own_name(hazard).or_else(|| self.name(hazard)), hazard));
         if let Some(frame) = self.unit.function.inlining_chain(hazard.instruction).last() {
             message = message
                 .text(", inside '")
@@ -126,7 +130,11 @@ impl Writer<'_> {
     fn unstable(&self, Unstable { decision, origin, execution }: &mut Unstable) -> Finding {
         let (function, id) = (self.unit.function, decision.check.id);
         let mut causes: Vec<Hazard> = decision.causes().map(|id| self.encoding.hazards[id]).collect();
-        let leading = self.encoding.hazards[decision.leading_cause()];
+        let closest = self.encoding.hazards[decision.leading_cause()];
+        // Of several causes, the words name one that the input runs into.
+        let is_met =
+            |cause: &Hazard| cause.rule.kind == closest.rule.kind && execution.value(cause.undefined) == Some(1);
+        let leading = std::iter::once(closest).chain(causes.iter().copied()).find(is_met).unwrap_or(closest);
         let mut kinds = vec![leading.rule.kind];
         for cause in &causes {
             if !kinds.contains(&cause.rule.kind) {
@@ -167,7 +175,7 @@ impl Writer<'_> {
             Method::Forward => {
                 message.text(format!(", because otherwise {} would follow", leading.rule.kind.describe().title))
             }
-            _ => message.text(" ").text(self.fill(leading.rule.premise, &leading, true)),
+            _ => message.text(" ").text(self.fill(leading.rule.premise, self.own_name(&leading), &leading)),
         };
         let inputs = Inputs { unit: self.unit, encoding: self.encoding, names: self.names, holders: &self.holders };
         let goal = [&decision.witness.1[..], &decision.check.operands].concat();
@@ -201,25 +209,29 @@ impl Writer<'_> {
         finding
     }
 
-    /// Puts the hazard's subject into `words`, as the function itself calls it or as the code at the hazard does.
-    fn fill(&self, words: &str, hazard: &Hazard, in_own_terms: bool) -> String {
-        let name = if in_own_terms && self.unit.is_inlined(hazard.subject) {
-            self.encoding.values[hazard.subject]
-                .and_then(|term| self.holders.name(self.unit, self.names, term))
-                .map(|named| named.1)
-        } else {
-            None
-        };
-        // A folded constant is not the source's text, and a reserved name is a library's own.
-        let function = self.unit.function;
-        let is_telling = |name: &String| !name.starts_with('_') || !self.unit.is_inlined(hazard.subject);
-        let own = || self.names.spell(hazard.subject).filter(is_telling);
-        let name = name.or_else(own).filter(|_| !matches!(function.op(hazard.subject), Op::Constant { .. }));
+    fn fill(&self, words: &str, name: Option<String>, hazard: &Hazard) -> String {
         words.replace("{}", &name.map_or(hazard.rule.noun.to_owned(), |name| format!("'{name}'")))
     }
 
+    /// What the code at the hazard calls its subject. A folded constant is not the source's text, and a reserved
+    /// name is a library's own.
+    fn name(&self, hazard: &Hazard) -> Option<String> {
+        let is_telling = |name: &String| !name.starts_with('_') || !self.unit.is_inlined(hazard.subject);
+        let is_constant = matches!(self.unit.function.op(hazard.subject), Op::Constant { .. });
+        self.names.spell(hazard.subject).filter(|name| !is_constant && is_telling(name))
+    }
+
+    /// What the function itself calls the subject, which may be in a callee.
+    fn own_name(&self, hazard: &Hazard) -> Option<String> {
+        if !self.unit.is_inlined(hazard.subject) {
+            return self.name(hazard);
+        }
+        Some(self.holders.name(self.unit, self.names, self.encoding.values[hazard.subject]?)?.1)
+    }
+
     fn cause(&self, hazard: &Hazard) -> (Option<Position>, Message) {
-        let (position, message) = self.located(hazard.instruction, self.fill(hazard.rule.cause, hazard, false));
+        let (position, message) =
+            self.located(hazard.instruction, self.fill(hazard.rule.cause, self.name(hazard), hazard));
         let function = self.unit.function;
         let declaration =
             self.unit.symbols.definition(function.frames[function.values[hazard.instruction].frame].function).position;

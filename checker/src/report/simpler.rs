@@ -28,7 +28,7 @@ pub(super) fn test(
         let is_signed = !function.values[sum].ty.is_pointer()
             || matches!(
                 function.op(value),
-                Op::Convert(Conversion::Signed) | Op::Arithmetic { must_not_overflow: true, .. }
+                Op::Constant { .. } | Op::Convert(Conversion::Signed) | Op::Arithmetic { must_not_overflow: true, .. }
             );
         Some(match (is_signed, is_tight) {
             (true, _) if is_tight || rewrite.addends.len() == 1 => text,

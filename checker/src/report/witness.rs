@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 use solver_shim::{Op as TermOp, Term, mask, sign_bit, to_signed};
 use stack_kinds::Kind;
 
@@ -61,24 +61,14 @@ pub(super) struct Inputs<'a> {
 impl Inputs<'_> {
     /// Like `x = 2147483647, y = 1`; `None` if no input has a name.
     pub fn describe(&self, goal: &[Term], causes: &[Hazard], execution: &mut Execution) -> Option<String> {
-        let (terms, function) = (&self.encoding.terms, self.unit.function);
+        let function = self.unit.function;
         let roots: Vec<Term> = goal.iter().copied().chain(causes.iter().map(|cause| cause.undefined)).collect();
         // The parameters that steer the way here belong to the input too.
         let arguments: Vec<Term> =
             function.arguments.iter().filter_map(|&argument| self.encoding.values[argument]).collect();
         self.make_plain(&roots, &arguments, causes, execution);
 
-        let tested = self.unknowns(&roots, |choice| {
-            match self.name(choice).map(|(value, _)| function.op(function.definition(value))) {
-                // What was set on several paths says more than all that went into it.
-                Some(Op::Phi(_) | Op::Load(_)) => SmallVec::new(),
-                _ => {
-                    let operands = terms.operands(choice);
-                    let taken = execution.value(operands[0]).map(|holds| operands[2 - holds as usize]);
-                    std::iter::once(operands[0]).chain(taken).collect()
-                }
-            }
-        });
+        let tested = self.unknowns(&roots, |term| self.deciding_operands(term, execution));
         let mut shown: Vec<(String, String)> = Vec::new();
         for (index, &unknown) in tested.iter().chain(&arguments).enumerate() {
             let Some(((value, name), bits)) = self.name(unknown).zip(execution.value(unknown)) else { continue };
@@ -99,6 +89,32 @@ impl Inputs<'_> {
         (!shown.is_empty()).then(|| shown.join(", "))
     }
 
+    /// The operands that give `term` its value in this execution. The others may never have been computed.
+    fn deciding_operands(&self, term: Term, execution: &Execution) -> SmallVec<[Term; 3]> {
+        let (terms, function) = (&self.encoding.terms, self.unit.function);
+        let is_read = |(value, _)| matches!(function.op(function.definition(value)), Op::Phi(_) | Op::Load(_));
+        match (terms.op(term), terms.operands(term)) {
+            // What was set on several paths says more than all that went into it.
+            (TermOp::Ite, _) if self.name(term).is_some_and(is_read) => SmallVec::new(),
+            (TermOp::Ite, &[condition, a, b]) => std::iter::once(condition)
+                .chain(execution.value(condition).map(|holds| if holds == 1 { a } else { b }))
+                .collect(),
+            (op @ (TermOp::And | TermOp::Or), operands) if terms.width(term) == 1 => {
+                let settles = |&operand: &Term| execution.value(operand) == Some((op == TermOp::Or).into());
+                let age = |&operand: &Term| {
+                    if terms.op(operand) == TermOp::Not { terms.operands(operand)[0] } else { operand }
+                };
+                operands
+                    .iter()
+                    .copied()
+                    .filter(settles)
+                    .min_by_key(age)
+                    .map_or(operands.into(), |first| smallvec![first])
+            }
+            (_, operands) => operands.into(),
+        }
+    }
+
     /// The address of a variable is no input.
     fn name(&self, term: Term) -> Option<(Value, String)> {
         let function = self.unit.function;
@@ -106,13 +122,13 @@ impl Inputs<'_> {
         self.holders.name(self.unit, self.names, term).filter(|named| !is_address(named.0))
     }
 
-    /// The unknowns under `roots`, oldest first. A choice counts as one if `follow` gives none of its operands.
+    /// The unknowns under `roots`, oldest first. A term counts as one if `follow` gives none of its operands.
     fn unknowns(&self, roots: &[Term], follow: impl Fn(Term) -> SmallVec<[Term; 3]>) -> Vec<Term> {
         let (terms, mut unknowns) = (&self.encoding.terms, Vec::new());
         let mut pending: BTreeSet<Term> = roots.iter().copied().collect();
         for _ in 0..MOST_TERMS {
             let Some(term) = pending.pop_last() else { break };
-            let onward = if terms.op(term) == TermOp::Ite { follow(term) } else { terms.operands(term).into() };
+            let onward = follow(term);
             unknowns.extend((onward.is_empty() && terms.op(term) != TermOp::Constant).then_some(term));
             pending.extend(onward);
         }
@@ -123,7 +139,7 @@ impl Inputs<'_> {
     /// Moves the input to values that are easy to read, as far as it stays one that fires the check.
     fn make_plain(&self, roots: &[Term], arguments: &[Term], causes: &[Hazard], execution: &mut Execution) {
         let terms = &self.encoding.terms;
-        let tested = self.unknowns(roots, |choice| terms.operands(choice).into());
+        let tested = self.unknowns(roots, |term| terms.operands(term).into());
         let all: Vec<Term> =
             tested.iter().chain(arguments.iter().filter(|argument| !tested.contains(argument))).copied().collect();
         let (mut bounds, mut visited) = (Vec::new(), 0);
@@ -141,7 +157,7 @@ impl Inputs<'_> {
             let extremes = [sign_bit(width) - 1, sign_bit(width), mask(width)];
             let plain = match ty {
                 Some(Type::Float(_)) => Vec::new(),
-                Some(Type::Pointer { .. }) => vec![0x1000, 0, 0x1001, 0x2000, mask(width)],
+                Some(Type::Pointer { .. }) => (1..16).map(|page| page << 12).chain([0, 0x1001, mask(width)]).collect(),
                 _ if index >= tested.len() => vec![0, 1, 2, 16, 256, 4096, mask(width)],
                 _ if overflows => [&[0, 1][..], &extremes].concat(),
                 _ => [&[0, 1][..], &bounds, &extremes].concat(),

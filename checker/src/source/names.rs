@@ -205,6 +205,9 @@ impl<'a> Names<'a> {
         check: Option<Position>,
     ) -> Option<(String, bool)> {
         let function = self.unit.function;
+        if let Op::Constant { .. } = function.op(addend) {
+            return Some((self.spell(addend)?, true));
+        }
         let (text, mut token) = self.token_of(sum).filter(|_| !self.unit.is_inlined(sum))?;
         let is_sign = |token: &usize| {
             matches!(text.spelling(*token), b"+" | b"-" | b"+=" | b"-=") && text.precedence(*token).is_some()
@@ -216,7 +219,11 @@ impl<'a> Names<'a> {
         } else {
             if is_sign(&token) {
                 // A pointer comes first in the IR, whatever the text has.
-                is_left |= is_pointer && function.values[addend].position < function.values[sum].position;
+                let mut read = addend;
+                while let (Op::Convert(_), &[inner]) = (function.op(read), function.operands(read)) {
+                    read = inner;
+                }
+                is_left |= is_pointer && function.values[read].position? < function.values[sum].position?;
             } else {
                 let (comparison, arguments) = (text.comparison_at(text.token_at(check?)?)?, text.invocation_at(token)?);
                 let signs: Vec<usize> = comparison.span.filter(is_sign).collect();
