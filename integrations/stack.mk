@@ -2,10 +2,11 @@
 STACK_PLUGIN ?= /usr/lib/libstack.so
 
 # Assembling and linking do not use these flags, and must not warn of that. ccache hashes the plugin only if
-# -fplugin names it. libtool would take a bare -Rpass for a run path. A `$` at the end of a word would be
-# expanded by a make that inherits the flags.
+# -fplugin names it. libtool would take a bare -Rpass for a run path.
 STACK_FLAGS = --start-no-unused-arguments -fplugin=$(STACK_PLUGIN) -fpass-plugin=$(STACK_PLUGIN) \
   -Xclang=-Rpass=^stack$$.? --end-no-unused-arguments
+# A make that inherits the flags expands them again. A `$` at the end would eat the next space, but `$.` stays.
+. := $$.
 
 # The flags for compiler $1, which is asked once whether it takes them.
 stack_flags_for = $(call stack_ask,stack_takes_$(subst :,_,$(subst =,_,$(subst $() ,_,$1))),$1)

@@ -25,10 +25,13 @@ def appears(name, files, flags, change):
     assert "reused 1 of 1" in project.scan(), name
 
 
-asks = "#if {}\n" + NULL + "#endif\n"
-appears("asked", {"a.c": asks.format('__has_include("new.h")')}, "", {"new.h": ""})
-appears("asked-below", {"a.c": asks.format("__has_include(<x/y.h>)"), "i/x/z.h": ""}, "-I../i", {"i/x/y.h": ""})
-by_macro = "#define NAME(x) <x.h>\n" + asks.format("__has_include(NAME(new))")
+def asks(question):
+    return f"#if {question}\n{NULL}#endif\n"
+
+
+appears("asked", {"a.c": asks('__has_include("new.h")')}, "", {"new.h": ""})
+appears("asked-below", {"a.c": asks("__has_include(<x/y.h>)"), "i/x/z.h": ""}, "-I../i", {"i/x/y.h": ""})
+by_macro = "#define NAME(x) <x.h>\n" + asks("__has_include(NAME(new))")
 appears("asked-by-macro", {"a.c": by_macro}, "-I../missing", {"missing/new.h": ""})
 
 includes = {"a.c": '#include "net/v.h"\n' + GUARDED, "late/net/v.h": FINE}

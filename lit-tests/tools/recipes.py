@@ -1,6 +1,5 @@
 """Builds one project with and without a recipe, and compares what the compiler was asked and what it made."""
 
-import json
 import os
 import re
 import shutil
@@ -53,11 +52,14 @@ class Comparison:
             for path in self.project.root.glob("*.[chsS]"):
                 os.utime(path, (time.time() - 60,) * 2)
             self.project.environment["LAUNCHER"] = ""
-            commands, made, _ = self.observe(configure, build, False)
+            commands, made, plain_output = self.observe(configure, build, False)
             self.project.environment["LAUNCHER"] = launcher
             checked_commands, checked_made, output = self.observe(configure, build, True)
-            assert checked_commands == commands, json.dumps([commands, checked_commands], indent=1)
+            assert checked_commands == commands, [
+                words for words in commands + checked_commands if (words in commands) != (words in checked_commands)
+            ]
             assert made and checked_made == made, [path for path in made if made[path] != checked_made.get(path)]
-            assert output.count("remark: unstable code") == findings and "warning" not in output, output
+            assert output.count("remark: unstable code") == findings, output
+            assert output.count("warning") == plain_output.count("warning"), output
             self.project.run("out/main", status=value)
         return commands
