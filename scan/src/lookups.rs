@@ -50,24 +50,32 @@ pub fn names_asked_for(text: &[u8]) -> Option<Vec<String>> {
         let Some(rest) = operators.iter().find_map(|operator| text[start..].strip_prefix(operator.as_bytes())) else {
             continue;
         };
-        let line = memchr::memrchr2(b'\n', b'\r', &text[..start]).unwrap_or(0);
-        let before = text[line..start].trim_ascii_end();
+        let before = text[start_of_line(text, start)..start].trim_ascii();
         let before = before.strip_suffix(b"(").unwrap_or(before).trim_ascii_end();
-        // These name the operator without using it, as does a comment that starts with its name.
-        if ["define", "defined", "def", "//", "/*"].iter().any(|word| before.ends_with(word.as_bytes())) {
+        let directive = before.strip_prefix(b"#").map(<[u8]>::trim_ascii_start);
+        // These name the operator without using it, as does prose in a comment.
+        let is_named = ["define", "defined", "def", "//", "/*"].iter().any(|word| before.ends_with(word.as_bytes()));
+        if is_named || (directive.is_none() && !rest.trim_ascii_start().starts_with(b"(")) {
             continue;
         }
         let (open, name) = rest.trim_ascii_start().strip_prefix(b"(")?.trim_ascii_start().split_first()?;
         let close = [(b'<', b'>'), (b'"', b'"')].iter().find(|pair| pair.0 == *open)?.1;
         // In a macro's body, the parts of a name in angle brackets may be parameters.
-        let is_in_macro =
-            memchr::memmem::find(before, b"define ").is_some() || text[..line].trim_ascii_end().ends_with(b"\\");
-        if is_in_macro && close == b'>' {
+        let definition = directive.and_then(|directive| directive.strip_prefix(b"define")).unwrap_or_default();
+        let mut after_name =
+            definition.trim_ascii_start().iter().skip_while(|&&byte| byte == b'_' || byte.is_ascii_alphanumeric());
+        if after_name.next() == Some(&b'(') && close == b'>' {
             return None;
         }
         names.push(str::from_utf8(&name[..memchr::memchr(close, name)?]).ok()?.to_owned());
     }
     Some(names)
+}
+
+/// Where the line that holds `at` starts, with the lines that a backslash joins to it.
+fn start_of_line(text: &[u8], at: usize) -> usize {
+    let is_joined = |end: usize| text[..end].strip_suffix(b"\r").unwrap_or(&text[..end]).ends_with(b"\\");
+    memchr::memchr2_iter(b'\n', b'\r', &text[..at]).rfind(|&end| !is_joined(end)).map_or(0, |end| end + 1)
 }
 
 #[cfg(test)]
@@ -78,8 +86,15 @@ mod tests {
     fn only_names_that_are_written_out_are_known() {
         let guarded = b"#if defined(__has_include) && __has_include( <a/b.h> )\n#elif __has_embed(\"c\")\n#endif // __has_include";
         assert_eq!(names_asked_for(guarded).unwrap(), ["a/b.h", "c"]);
-        for hidden in ["#if __has_include(NAME)", "#define HAS __has_include\n", "#define HAS(x) __has_include(<x.h>)"]
-        {
+        let usual =
+            b"/* the\n __has_include argument */\n#define TBB __has_include(<t.h>)\n#if A && \\\n __has_include(<u.h>)";
+        assert_eq!(names_asked_for(usual).unwrap(), ["t.h", "u.h"]);
+        for hidden in [
+            "#define HAS(x) \\\r\n __has_include(<x.h>)",
+            "#if __has_include(NAME)",
+            "#define HAS __has_include\n",
+            "#define HAS(x) __has_include(<x.h>)",
+        ] {
             assert_eq!(names_asked_for(hidden.as_bytes()), None, "{hidden}");
         }
     }
