@@ -4,6 +4,7 @@
 # RUN: %python %s loops 1500
 
 import random
+import re
 import sys
 from collections import Counter
 
@@ -28,16 +29,20 @@ def findings(options):
         "-pass-remarks-missed=stack",
     ]
     _, output = run([*command, "-disable-output"], options, input=printer.module().encode())
-    assert "undecided" not in output and "skipped" not in output, output
+    # No execution may be found through a loop that never ends, nor a proof that there is none.
+    doubts = {int(line) for line in re.findall(r"tiny:(\d+):\d+: this \w+ was left undecided", output)}
+    assert len(doubts) <= count // 25 * (shape == "loops" or not options) and "skipped" not in output, output
+    undecided.update(doubts)
     return {finding.line: finding for finding in parse(output)}
 
 
 def verdicts(found):
-    return {line: finding.prefix for line, finding in found.items()}
+    return {line: finding.prefix for line, finding in found.items() if line not in undecided}
 
 
-pedantic, default = findings("pedantic"), findings("")
-assert verdicts(findings("pedantic,solver=plain")) == verdicts(pedantic), "the solver paths disagree"
+undecided = set()
+pedantic, default, plain = findings("pedantic"), findings(""), findings("pedantic,solver=plain")
+assert verdicts(plain) == verdicts(pedantic), "the solver paths disagree"
 
 seen = Counter()
 for statements, lines in functions:
@@ -51,8 +56,7 @@ for statements, lines in functions:
         if finding.prefix == "undefined behavior":
             sort = "undefined"
             assert False not in observed.undefined[line], context
-            # A loop's values are over-approximated, so there the checker cannot know what is reached.
-            assert shape == "loops" or observed.undefined[line], context
+            assert line in observed.reached, context
         elif " becomes " in finding.text:
             # The sides differ by the addend, so its sign, and nothing else, decides.
             sort = "algebra"
@@ -61,7 +65,7 @@ for statements, lines in functions:
         else:
             sort = "forward" if "would follow" in finding.text else "constant"
             assert len({outcome for outcome, _, _ in defined}) < 2, context
-            assert shape == "loops" or len(observed.outcomes[line]) == 2, context
+            assert len(observed.outcomes[line]) == 2, context
         seen[sort] += finding is pedantic.get(line)
     if shape == "straight":
         line = statements[-1][1]

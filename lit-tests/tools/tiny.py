@@ -158,9 +158,9 @@ class Observations:
         # A check's outcomes under C*, and the outcomes and variables in executions that are defined.
         self.outcomes, self.defined_outcomes = defaultdict(set), defaultdict(list)
         # Whether an operation is undefined, in executions that were defined up to it.
-        self.undefined = defaultdict(set)
+        self.undefined, self.reached = defaultdict(set), set()
         for a, b in itertools.product(range(SIZE), repeat=2):
-            self.values, self.is_defined, self.pending, self.fuel = {"a": a, "b": b, "c": 1, "d": a}, True, [], 40
+            self.values, self.is_defined, self.pending, self.fuel = {"a": a, "b": b, "c": 1, "d": a}, True, [], 100
             self.execute(statements)
             self.commit()
 
@@ -183,6 +183,7 @@ class Observations:
             if kind == "set":
                 line, variable, name, a, b = parts
                 self.values[variable], undefined = compute(name, self.values.get(a, a), self.values.get(b, b))
+                self.reached.add(line)
                 if self.is_defined:
                     self.undefined[line].add(undefined)
                 self.is_defined &= not undefined

@@ -12,6 +12,7 @@ use crate::source::Origin;
 
 /// How many terms of a check and its causes are observed, to be shown as its input.
 const MOST_OBSERVED: usize = 200;
+const MOST_AVOIDED: usize = 32;
 
 impl Decider<'_> {
     pub(super) fn confirm(&mut self, candidates: Vec<(Decision, Origin)>) -> Vec<Unstable> {
@@ -46,21 +47,47 @@ impl Decider<'_> {
             if observed.len() < MOST_OBSERVED { terms.operands(term) } else { &[] }
         });
         let request = Request {
-            block: site.block,
+            block: check.site.block,
             conditions: &[],
             avoided: &[],
             observed: &[],
             allowed,
             allocators_write: true,
         };
-        // Induction's witness is the round that breaks the invariant. The check must also get to see that.
-        if decision.method == Method::Induction {
-            let fires = self.encoding.terms.literal(check.condition, decision.fires);
-            let conditions = [self.encoding.whole_path(self.unit.flow, check.site), vec![fires]].concat();
-            self.find_execution(&Request { block: check.site.block, conditions: &conditions, ..request })?;
+        // A check that never has its other outcome is not constant in the way that the finding would say. And
+        // induction's witness is the round that breaks the invariant, which the check must also get to see.
+        let outcomes: &[bool] = match decision.method {
+            Method::Algebra(_) => &[],
+            Method::Backward | Method::Forward => &[!decision.fires],
+            Method::Induction => &[true, false],
+        };
+        for &outcome in outcomes {
+            let mut conditions = self.encoding.whole_path(self.unit.flow, check.site);
+            conditions.push(self.encoding.terms.literal(check.condition, outcome));
+            self.find_execution(&Request { conditions: &conditions, ..request })?;
         }
         let conditions = [self.encoding.whole_path(self.unit.flow, *site), goal.clone()].concat();
-        self.find_execution(&Request { conditions: &conditions, observed: &observed, ..request })
+        let request = Request { block: site.block, conditions: &conditions, observed: &observed, ..request };
+        // The best input meets no other undefined behaviour on the way, and needs no unusual allocator.
+        let avoided = self.avoid_unrelated(decision);
+        let (doubt, plain) =
+            (self.doubt, self.find_execution(&Request { avoided: &avoided, allocators_write: false, ..request }));
+        self.doubt = doubt;
+        plain.or_else(|| self.find_execution(&request))
+    }
+
+    /// That the last few hazards before the witness do not happen, unless they are about the values of a cause.
+    fn avoid_unrelated(&mut self, decision: &Decision) -> Vec<Term> {
+        let (site, hazards) = (decision.witness.0, &self.encoding.hazards);
+        let is_unrelated = |&id: &HazardId| {
+            let hazard = &hazards[id];
+            hazard.rule.certain.is_some()
+                && hazard.site <= site
+                && self.unit.flow.may_lead_to(hazard.site.block, site.block)
+                && decision.causes().all(|cause| hazards[cause].operands[0] != hazard.operands[0])
+        };
+        let unrelated: Vec<HazardId> = hazards.indices().rev().filter(is_unrelated).take(MOST_AVOIDED).collect();
+        unrelated.into_iter().filter_map(|id| self.avoided_before(id, site)).collect()
     }
 
     pub(super) fn find_execution(&mut self, request: &Request) -> Option<Box<Execution>> {

@@ -7,6 +7,7 @@ use index_vec::{IndexVec, index_vec};
 use super::expression::{ASSIGNMENT, POSTFIX, RELATIONAL};
 use super::text::SourceText;
 use crate::ir::{Conversion, Local, OWN_FRAME, Op, Operator, Position, Step, Value};
+use crate::program::GlobalId;
 use crate::unit::Unit;
 
 /// How many members, elements and loads of an address are matched with the text.
@@ -250,7 +251,44 @@ impl<'a> Names<'a> {
             return Some("new".into());
         }
         let span = text.designator_at(token, 1);
-        (text.is_name(token) && span.len() > 2 && matches!(text.spelling(span.end - 1), b")" | b"]"))
-            .then(|| text.quote(span))
+        let is_call = match text.spelling(span.end - 1) {
+            b")" => span.start < token || self.calls(value, text.spelling(token)),
+            last => last == b"]",
+        };
+        (text.is_name(token) && span.len() > 2 && is_call).then(|| text.quote(span))
+    }
+
+    /// Whether `value` is the result of calling something with this name. A macro's use looks like a call too.
+    pub(super) fn calls(&self, value: Value, name: &[u8]) -> bool {
+        let function = self.unit.function;
+        if let Op::Call(_) = function.op(value) {
+            return self.reads(function.operands(value)[0], name);
+        }
+        let mut inlined = function.frames.iter().filter(|frame| frame.call_position == function.values[value].position);
+        inlined.any(|frame| self.is_symbol(frame.function, name))
+    }
+
+    /// Whether `value` is, or is read from, a variable with this name. A macro may look like one too.
+    pub(super) fn reads(&self, value: Value, name: &[u8]) -> bool {
+        let function = self.unit.function;
+        match (function.op(value), function.operands(value)) {
+            (Op::Get(local), _) => self.of_local(local).is_some_and(|known| known.as_bytes() == name),
+            (Op::Global { id, .. }, _) => self.is_symbol(id, name),
+            (Op::Load(_), &[address]) => match function.op(address) {
+                Op::Global { id, .. } => self.is_symbol(id, name),
+                Op::Slot { .. } => name.iter().any(u8::is_ascii_lowercase),
+                // A reference, a member of `this`, or a virtual function.
+                Op::Get(_) | Op::Offset { .. } => self.unit.is_cpp() && name.iter().any(u8::is_ascii_lowercase),
+                _ => false,
+            },
+            _ => false,
+        }
+    }
+
+    fn is_symbol(&self, id: GlobalId, name: &[u8]) -> bool {
+        let symbol = &self.unit.symbols.globals[id].name;
+        let mangled = [name.len().to_string().as_bytes(), name].concat();
+        symbol.split(['.', '?', '@']).any(|part| part.as_bytes() == name)
+            || memchr::memmem::find(symbol.as_bytes(), &mangled).is_some()
     }
 }

@@ -8,9 +8,8 @@ use super::Names;
 use super::expression::{ASSIGNMENT, BITWISE_OR, POSTFIX};
 use super::lexer::Class;
 use super::text::SourceText;
-use crate::ir::{Op, Operator, Step, Value};
+use crate::ir::{Op, Operator, Value};
 use crate::library::Role;
-use crate::program::GlobalId;
 use crate::unit::Unit;
 
 /// Whether the condition at `span` is the opposite of `check`; `None` if the text does not establish that.
@@ -36,7 +35,7 @@ pub(super) fn is_negated(
         || (matches!(function.op(tested), Op::Arithmetic { operator: Operator::Xor, .. })
             && function.values[tested].ty.width() == Some(1));
     let is_test = matches!(function.op(check), Op::Compare(_) | Op::CompareFloats(_) | Op::Convert(_));
-    (is_test && !is_outer && is_what_it_seems(unit, names, tested, text, operand)).then_some(is_negated)
+    (is_test && !is_outer && is_what_it_seems(names, tested, text, operand)).then_some(is_negated)
 }
 
 /// The operand under brackets, negations, casts and assignments, and whether the negations are odd.
@@ -100,39 +99,10 @@ fn is_plain(text: &SourceText, span: Range<usize>) -> bool {
 }
 
 /// Whether a lone name or call is the variable or function that the IR has. A header's macro looks the same.
-fn is_what_it_seems(unit: &Unit, names: &Names, tested: Value, text: &SourceText, operand: Range<usize>) -> bool {
-    let (function, name) = (unit.function, text.spelling(operand.start));
-    let is_call = text.invocation_at(operand.start) == Some(operand.clone());
-    if operand.len() > 1 && !is_call {
-        return true;
-    }
-    let is_named = |id: GlobalId| {
-        let symbol = &unit.symbols.globals[id].name;
-        let mangled = [name.len().to_string().as_bytes(), name].concat();
-        symbol.split('.').any(|part| part.as_bytes() == name)
-            || memchr::memmem::find(symbol.as_bytes(), &mangled).is_some()
-    };
-    let is_variable = |value: Value| match (function.op(value), function.operands(value)) {
-        (Op::Get(local), _) => names.of_local(local).is_some_and(|known| known.as_bytes() == name),
-        (Op::Global { id, .. }, _) => is_named(id),
-        (Op::Load(_), &[address]) => match function.op(address) {
-            Op::Global { id, .. } => is_named(id),
-            Op::Slot { .. } => name.iter().any(u8::is_ascii_lowercase),
-            // A reference, or a member of `this`.
-            Op::Get(_) | Op::Offset { step: Step::Member { .. }, .. } => {
-                unit.is_cpp() && name.iter().any(u8::is_ascii_lowercase)
-            }
-            _ => false,
-        },
-        _ => false,
-    };
-    match function.op(tested) {
-        _ if !is_call => name == b"this" || is_variable(tested),
-        Op::Call(_) => is_variable(function.operands(tested)[0]),
-        _ => function
-            .frames
-            .iter()
-            .any(|frame| frame.call_position == function.values[tested].position && is_named(frame.function)),
+fn is_what_it_seems(names: &Names, tested: Value, text: &SourceText, operand: Range<usize>) -> bool {
+    match text.spelling(operand.start) {
+        name if operand.len() == 1 => name == b"this" || names.reads(tested, name),
+        name => text.invocation_at(operand.start) != Some(operand) || names.calls(tested, name),
     }
 }
 
