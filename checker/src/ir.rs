@@ -30,6 +30,8 @@ pub struct Function {
     pub locals: IndexVec<Local, Type>,
     pub frames: IndexVec<FrameId, Frame>,
     pub arguments: Vec<Value>,
+    /// The arguments that are declared `restrict`.
+    pub restricted: Vec<Value>,
     /// The first read of a local that has too many definitions to be followed.
     pub(crate) first_lost_read: Option<Value>,
     operands: Vec<Value>,
@@ -137,8 +139,11 @@ pub enum Op {
     Float(FloatOperation),
     /// A function of its operands that is not modelled. The number tells such functions apart.
     Opaque(u32),
-    /// A member of a call's struct result.
-    Part(u32),
+    /// A member of a struct that is a value, such as a call's result.
+    Part {
+        index: u32,
+        offset: Option<u32>,
+    },
 
     /// Reserves stack memory.
     Slot {
@@ -239,6 +244,9 @@ pub enum FloatOperation {
     Round,
     RoundToEven,
     SquareRoot,
+    Smaller,
+    Larger,
+    CopySign,
 }
 
 /// What follows a member in its struct.

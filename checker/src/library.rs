@@ -50,7 +50,7 @@ pub(crate) enum Role {
     /// Nothing more is known.
     Other,
     /// Only reads memory, and returns.
-    Inspects,
+    Inspects(Inspection),
     /// Has no effect that the checker sees.
     Ignored,
     /// Returns new memory, as large as the product of these arguments, if any are given.
@@ -80,6 +80,9 @@ pub(crate) enum Role {
     },
     CountsOnes,
     SwapsBytes,
+    ShiftsPair {
+        left: bool,
+    },
     /// Gives what the optimiser or the caller chooses.
     Varies,
     Float(FloatOperation),
@@ -90,6 +93,14 @@ pub(crate) enum Role {
         operator: Operator,
         signed: bool,
     },
+}
+
+/// The first two may take a limit as their last argument.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Inspection {
+    Length,
+    Order { stops_at_zero: bool },
+    Other,
 }
 
 const fn row(names: &'static str, non_null: &'static [usize], role: Role) -> Row {
@@ -108,6 +119,7 @@ const fn float(names: &'static str, operation: FloatOperation) -> Row {
     row(names, &[], Role::Float(operation))
 }
 
+const INSPECTS: Role = Role::Inspects(Inspection::Other);
 const DELETES: Role = Role::Frees { may_write: true };
 
 static ROWS: &[Row] = &[
@@ -131,10 +143,12 @@ static ROWS: &[Row] = &[
     row("memmove:pppi __memmove_chk:pppii llvm.memmove", &[0, 1], Role::Copies { may_overlap: true }),
     row("memset:ppii __memset_chk:ppiii llvm.memset", &[0], Role::Fills),
     row("abs:ii labs:ii llabs:ii imaxabs:ii llvm.abs", &[], Role::Abs),
-    row("strlen:ip strnlen:ipi strchr:ppi strrchr:ppi memchr:ppii memrchr:ppii wcslen:ip", &[0], Role::Inspects),
-    row("atoi:ip atol:ip atoll:ip atof:fp", &[0], Role::Inspects),
-    row("memcmp:ippi bcmp:ippi strcmp:ipp strncmp:ippi strcasecmp:ipp strncasecmp:ippi", &[0, 1], Role::Inspects),
-    row("strcoll:ipp wcscmp:ipp strstr:ppp strspn:ipp strcspn:ipp strpbrk:ppp", &[0, 1], Role::Inspects),
+    row("strlen:ip strnlen:ipi", &[0], Role::Inspects(Inspection::Length)),
+    row("strcmp:ipp strncmp:ippi", &[0, 1], Role::Inspects(Inspection::Order { stops_at_zero: true })),
+    row("memcmp:ippi bcmp:ippi", &[0, 1], Role::Inspects(Inspection::Order { stops_at_zero: false })),
+    row("strchr:ppi strrchr:ppi memchr:ppii memrchr:ppii wcslen:ip atoi:ip atol:ip atoll:ip atof:fp", &[0], INSPECTS),
+    row("strcasecmp:ipp strncasecmp:ippi strcoll:ipp wcscmp:ipp", &[0, 1], INSPECTS),
+    row("strstr:ppp strspn:ipp strcspn:ipp strpbrk:ppp", &[0, 1], INSPECTS),
     row("strcpy:ppp strncpy:pppi stpcpy:ppp strcat:ppp strncat:pppi", &[0, 1], Role::Other),
     row("sprintf:ipp+ vsprintf:ipp+ fprintf:ipp+ vfprintf:ipp+ fputs:ipp", &[0, 1], Role::Other),
     row("strtol:ippi strtoul:ippi strtoll:ippi strtoull:ippi strtod:fpp strtof:fpp", &[0], Role::Other),
@@ -154,6 +168,8 @@ static ROWS: &[Row] = &[
     row("llvm.ctlz", &[], Role::CountsZeros { leading: true }),
     row("llvm.cttz", &[], Role::CountsZeros { leading: false }),
     row("llvm.ctpop", &[], Role::CountsOnes),
+    row("llvm.fshl", &[], Role::ShiftsPair { left: true }),
+    row("llvm.fshr", &[], Role::ShiftsPair { left: false }),
     row("llvm.bswap", &[], Role::SwapsBytes),
     row("llvm.objectsize llvm.is.constant llvm.eh.typeid.for llvm.returnaddress llvm.frameaddress", &[], Role::Varies),
     float("llvm.fmuladd", FloatOperation::MultiplyAdd),
@@ -162,6 +178,9 @@ static ROWS: &[Row] = &[
     float("llvm.trunc", FloatOperation::Truncate),
     float("llvm.round", FloatOperation::Round),
     float("llvm.rint llvm.nearbyint llvm.roundeven", FloatOperation::RoundToEven),
+    float("llvm.minnum", FloatOperation::Smaller),
+    float("llvm.maxnum", FloatOperation::Larger),
+    float("llvm.copysign", FloatOperation::CopySign),
     float("llvm.sqrt", FloatOperation::SquareRoot),
     row("llvm.fabs", &[], Role::FloatAbs),
     row("llvm.is.fpclass", &[], Role::FloatClass),
@@ -188,6 +207,6 @@ pub(crate) fn find(mut name: &str) -> Option<Entry> {
         if let Some(&entry) = BY_NAME.get(name) {
             return Some(entry);
         }
-        name = name.rsplit_once('.')?.0;
+        name = name.rsplit_once('.').filter(|&(_, suffix)| name.starts_with("llvm.") || suffix == "inline")?.0;
     }
 }

@@ -40,6 +40,8 @@ pub struct Symbols {
     pub globals: IndexVec<GlobalId, Global>,
     pub files: IndexVec<FileId, SourceFile>,
     pub types: IndexVec<TypeTag, TypeNode>,
+    /// The host's name for each struct type.
+    pub structs: Vec<String>,
     pub is_big_endian: bool,
     /// The file that was compiled, as the compiler opened it.
     pub main_file: PathBuf,

@@ -31,3 +31,8 @@ int punned(union word *w) { w->whole = 0; w->half = 1; return w->whole == 0; }
 struct mixed { short halves[4]; int whole; };
 int neighbour(struct mixed *m, int i) { m->whole = 0; m->halves[i] = 1; return m->whole == 0; }
 int as_float(int *p) { *p = 1; *(float *)p = 0; return *p != 1; } // unstable: strict-aliasing
+
+// In a ring of one node, these writes do change the pointer that they go through.
+struct ring { union { struct ring *next; long bits; }; };
+int ring_by_union(struct ring *r) { r->next->bits = 0; return r->next ? 1 : 0; }
+int ring_by_memset(struct peer *p) { memset(p->next, 0, sizeof *p); return p->next ? 1 : 0; }

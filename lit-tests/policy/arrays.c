@@ -23,3 +23,11 @@ int is_binary(struct clause *c, const int *from, unsigned long n)
 }
 
 int far_bound(struct ports *p, int i) { int v = p->speeds[i]; return i < 100 ? v : 0; } // pedantic: buffer-overflow
+
+// In the IR, padding looks like a last member of bytes.
+struct __attribute__((aligned(256))) padded { int size; int items[3]; };
+struct named { int ids[4]; char name[16]; };
+static long arena[32];
+int after_padding(struct padded *p) { return p->items[20]; }
+int before_bytes(struct named *n) { return n->ids[5]; } // undefined: buffer-overflow
+int laid_over(void) { int i = 9; return ((struct clause *)arena)->literals[i]; }

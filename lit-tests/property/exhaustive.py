@@ -65,7 +65,8 @@ for statements, lines in functions:
         else:
             sort = "forward" if "would follow" in finding.text else "constant"
             assert len({outcome for outcome, _, _ in defined}) < 2, context
-            assert len(observed.outcomes[line]) == 2, context
+            # Without the assumption, the check has an outcome that it lacks with it.
+            assert observed.outcomes[line] - {outcome for outcome, _, _ in defined}, context
         seen[sort] += finding is pedantic.get(line)
     if shape == "straight":
         line = statements[-1][1]

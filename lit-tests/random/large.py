@@ -21,3 +21,12 @@ command = [CLANG, *LOAD, *REMARKS, "-Rpass-missed=^stack$", "-c", sys.argv[1], "
 _, output = run(["bash", "-c", 'ulimit -s 1024 && exec "$@"', "-", *command], "discard-module")
 assert [finding.line for finding in parse(output)] == [20_001], output
 assert "function 'huge' was skipped: it has 2800" in output and "undecided" not in output, output
+
+# Thousands of variables and exits take memory in proportion. Where all meet, some are given up, with a note.
+names = [f"v{i}" for i in range(12_000)]
+exits = "".join(f"{name} = more(); if ({name}) goto out;\n" for name in names)
+declared = f"int more(void);\nint many(int x) {{ if (x + 1 < x) return 0; int {' = 0, '.join(names)} = 0;\n"
+for ending, is_given_up in [("", False), ("".join(f"x ^= {name};\n" for name in names), True)]:
+    Path(sys.argv[1]).write_text(f"{declared}{exits}out: {ending} return x; }}\n")
+    _, output = run(["bash", "-c", 'ulimit -d 400000 && exec "$@"', "-", *command], "discard-module")
+    assert [finding.line for finding in parse(output)] == [2] and ("too many variables" in output) == is_given_up, output

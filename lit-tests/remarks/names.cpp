@@ -5,7 +5,7 @@
 #include <vector>
 struct Node { int value; Node *kids[4]; Node **more; };
 
-// CHECK: unstable code: '!p->kids[i]' is always false once 'p->kids[i]' has been dereferenced; it was meant to fire for p->kids[i] = NULL;
+// CHECK: unstable code: '!p->kids[i]' is always false once 'p->kids[i]' has been dereferenced; it was meant to fire for p->kids[i] = NULL, i = 0;
 int member_array(Node *p, int i) { int v = p->kids[i]->value; return !p->kids[i] ? 0 : v; }
 // CHECK: unstable code: {{.*}} once 'p->more[1]' has been dereferenced; it was meant to fire for p->more[1] = NULL;
 int member_pointer(Node *p) { int v = p->more[1]->value; return p->more[1] ? v : 0; }

@@ -32,6 +32,8 @@ InstructionFacts instruction_facts(const llvm::Value &instruction);
 AccessFacts access_facts(const llvm::Value &access);
 CallFacts call_facts(const llvm::Value &call);
 StepFacts step_facts(const llvm::Value &address, uint32_t operand);
+rust::String struct_name(const llvm::Value &address, uint32_t operand);
+uint64_t part_offset(const llvm::Value &extraction);
 SlotFacts slot_facts(const llvm::Value &slot);
 ConstantFacts constant_facts(const llvm::Module &module, const llvm::Value &constant);
 GlobalFacts global_facts(const llvm::Value &global);

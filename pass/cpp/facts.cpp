@@ -161,6 +161,22 @@ StepFacts step_facts(const Value &value, uint32_t operand) {
   return {StepKind::Element, fixed(size), outer->getArrayNumElements(), Tail::Members, is_declared};
 }
 
+rust::String struct_name(const Value &value, uint32_t operand) {
+  const auto *address = dyn_cast<GetElementPtrInst>(&value);
+  if (!address || operand == 0 || operand >= address->getNumOperands())
+    return {};
+  StructType *type = std::next(gep_type_begin(address), operand - 1).getStructTypeOrNull();
+  return type && type->hasName() ? rust::String::lossy(type->getName().str()) : rust::String();
+}
+
+uint64_t part_offset(const Value &value) {
+  const auto *part = dyn_cast<ExtractValueInst>(&value);
+  auto *type = part && part->getNumIndices() == 1 ? dyn_cast<StructType>(part->getOperand(0)->getType()) : nullptr;
+  if (!type || !type->isSized() || part->getModule()->getDataLayout().getTypeAllocSize(type).isScalable())
+    return UINT64_MAX;
+  return part->getModule()->getDataLayout().getStructLayout(type)->getElementOffset(part->getIndices()[0]);
+}
+
 SlotFacts slot_facts(const Value &value) {
   const auto *slot = dyn_cast<AllocaInst>(&value);
   if (!slot)
@@ -255,13 +271,14 @@ size_t instruction_count(const Value &value) {
 }
 
 Promises promises(const Value &value, uint32_t index) {
-  Promises promises{NonNull::No, 1, false};
+  Promises promises{NonNull::No, 1, false, false};
   const auto *call = dyn_cast<CallBase>(&value);
   if (!call && !isa<Function>(value))
     return promises;
   AttributeList all = call ? call->getAttributes() : cast<Function>(value).getAttributes();
   AttributeSet attributes = index == UINT32_MAX ? all.getRetAttrs() : all.getParamAttrs(index);
   promises.is_set = attributes.hasAttribute(Attribute::NoUndef);
+  promises.is_restricted = attributes.hasAttribute(Attribute::NoAlias);
   bool is_non_null = attributes.hasAttribute(Attribute::NonNull);
   if (attributes.getDereferenceableBytes() > 0 || (is_non_null && attributes.getAlignment()))
     promises.non_null = NonNull::Object;

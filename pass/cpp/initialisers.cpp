@@ -30,11 +30,9 @@ InitialPiece scalar(const Module &module, const Constant &constant, uint64_t sta
 
 bool is_never_written(const Value &value) {
   const auto *variable = dyn_cast<GlobalVariable>(&value);
-  if (!variable || !variable->hasDefinitiveInitializer())
-    return false;
-  if (variable->isConstant())
-    return true;
-  if (!variable->hasLocalLinkage() || variable->hasSection())
+  if (!variable || variable->isConstant())
+    return variable;
+  if (!variable->hasDefinitiveInitializer() || !variable->hasLocalLinkage() || variable->hasSection())
     return false;
   SmallVector<const Value *> addresses{variable};
   while (!addresses.empty())

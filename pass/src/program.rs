@@ -120,9 +120,12 @@ impl<'m> LlvmProgram<'m> {
         self.by_handle.get_or_init(all).get(&handle)
     }
 
-    pub fn structure(&mut self, key: u64) -> u32 {
-        let next = self.structs.len() as u32;
-        *self.structs.entry(key).or_insert(next)
+    /// The struct that `operand` of `address` steps into, whose key this is.
+    pub fn structure(&mut self, key: u64, address: Value<'m>, operand: u32) -> u32 {
+        *self.structs.entry(key).or_insert_with(|| {
+            self.symbols.structs.push(bridge::struct_name(address.bridge(), operand));
+            self.symbols.structs.len() as u32 - 1
+        })
     }
 }
 

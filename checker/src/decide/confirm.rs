@@ -54,14 +54,14 @@ impl Decider<'_> {
             allowed,
             allocators_write: true,
         };
-        // A check that never has its other outcome is not constant in the way that the finding would say. And
-        // induction's witness is the round that breaks the invariant, which the check must also get to see.
-        let outcomes: &[bool] = match decision.method {
-            Method::Algebra(_) => &[],
-            Method::Backward | Method::Forward => &[!decision.fires],
-            Method::Induction => &[true, false],
+        let also_needed = match decision.method {
+            // If every outcome is the doomed one, the check is not to blame.
+            Method::Forward => Some(!decision.fires),
+            // The witness is the round that breaks the invariant, and the check must also get to see that.
+            Method::Induction => Some(decision.fires),
+            Method::Backward | Method::Algebra(_) => None,
         };
-        for &outcome in outcomes {
+        if let Some(outcome) = also_needed {
             let mut conditions = self.encoding.whole_path(self.unit.flow, check.site);
             conditions.push(self.encoding.terms.literal(check.condition, outcome));
             self.find_execution(&Request { conditions: &conditions, ..request })?;

@@ -4,7 +4,7 @@ use solver_shim::Term;
 
 use super::{Change, Computation, Encoder, Meaning, START, Source, floats};
 use crate::ir::{Call, Op, Operator, Returns, Type, Value};
-use crate::library::{Role, Row};
+use crate::library::{Inspection, Role, Row};
 use crate::rules;
 
 impl Encoder<'_> {
@@ -50,9 +50,13 @@ impl Encoder<'_> {
         } else {
             let state = if call.reads_memory { self.out.behind.history.current } else { START };
             let arguments = self.arguments(operands)?;
+            let inspection = match self.unit.role(self.current) {
+                Some(Role::Inspects(inspection)) => inspection,
+                _ => Inspection::Other,
+            };
             let is_function = self.unit.role(self.current).is_some() || self.is_chosen_outside(self.current);
             return self.result(if is_function {
-                Meaning::Pure { state, arguments }
+                Meaning::Pure { state, arguments, inspection }
             } else {
                 Meaning::Opaque(state.raw(), arguments)
             });
@@ -77,7 +81,7 @@ impl Encoder<'_> {
                     .for_each(|pointer| _ = self.touch(pointer, None, false));
                 self.opaque_call(call)
             }
-            Role::Inspects => {
+            Role::Inspects(_) => {
                 // Those that take a length may read nothing.
                 if arguments.len() == row.non_null.len() {
                     arguments.iter().for_each(|&string| _ = self.touch(string, None, false));
@@ -91,7 +95,16 @@ impl Encoder<'_> {
                     self.out.barriers.push(self.site);
                 }
                 self.record(Change::Escaped { by_allocator: true });
-                self.allocate(size.iter().map(|&index| argument(index)))
+                let block = self.allocate(size.iter().map(|&index| argument(index)))?;
+                // Only those that take an alignment first have the size second.
+                let asked =
+                    self.term(argument(0)?).and_then(|first| self.out.terms.as_constant(first)).filter(|_| size == [1]);
+                if let Some((object, asked)) =
+                    self.out.behind.objects.get_mut(&block).zip(asked.filter(|asked| asked.is_power_of_two()))
+                {
+                    object.alignment = asked.min(1 << 12) as u64;
+                }
+                Some(block)
             }
             Role::Frees { may_write } => {
                 if may_write {
@@ -101,7 +114,12 @@ impl Encoder<'_> {
             }
             Role::Reallocates => {
                 self.record(Change::Escaped { by_allocator: true });
-                self.release(argument(0)?, true)
+                let (from, state) = (self.term(argument(0)?)?, self.out.behind.history.current);
+                let block = self.release(argument(0)?, true)?;
+                // What lies past the old block's end is as good as uninitialised.
+                let (place, length) = (self.place(block, None), self.out.terms.constant(32, i32::MAX as u128));
+                self.write(place, Source::Copy { state, from, length });
+                Some(block)
             }
             Role::Copies { may_overlap } => {
                 self.transfer(arguments, true, may_overlap).or_else(|| self.opaque_call(call)).and(None)
@@ -111,6 +129,7 @@ impl Encoder<'_> {
             Role::CountsZeros { leading } => self.count_zeros(arguments, leading, is_checked(self.unit.function)),
             Role::CountsOnes => self.count_ones(argument(0)?),
             Role::SwapsBytes => self.computed(Computation::SwapBytes, arguments),
+            Role::ShiftsPair { left } => self.computed(Computation::ShiftPair { left }, arguments),
             Role::Float(operation) => self.computed(Computation::Float(operation), arguments),
             Role::Varies => self.opaque_call(call),
             Role::Identity => self.term(argument(0)?),
@@ -159,7 +178,11 @@ impl Encoder<'_> {
         let source = self.term(from)?;
         self.write(
             place,
-            if reads { Source::Copy { from: source, length } } else { Source::Fill { byte: source, length } },
+            if reads {
+                Source::Copy { state: self.out.behind.history.current, from: source, length }
+            } else {
+                Source::Fill { byte: source, length }
+            },
         );
         if !may_overlap {
             self.forbid_overlap(to, from, length, is_written);

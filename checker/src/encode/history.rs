@@ -55,10 +55,14 @@ pub(crate) enum Source {
         byte: Term,
         length: Term,
     },
+    /// What was at `from` in `state`.
     Copy {
+        state: State,
         from: Term,
         length: Term,
     },
+    /// Any bytes: a vector or struct that comes from outside.
+    Input,
     Unmodelled,
 }
 

@@ -56,7 +56,10 @@ impl Encoder<'_> {
             size = Some(size.map_or(factor, |size| self.out.terms.binary(Operator::Mul, size, factor)));
         }
         let address = self.unknown(width, Meaning::Choice);
-        self.out.behind.objects.insert(address, Object { storage: Storage::Heap, size, alignment: 1, exposed: None });
+        self.out
+            .behind
+            .objects
+            .insert(address, Object { storage: Storage::Heap, size, alignment: u64::from(width / 8), exposed: None });
         if let Some(length) = size.filter(|_| is_cleared) {
             let place = self.place(address, None);
             self.write(place, Source::Fill { byte: Term::FALSE, length });

@@ -72,7 +72,7 @@ pub(super) fn summarise(unit: &Unit) -> IndexVec<LoopId, Effects> {
                 (_, Some(Role::Copies { .. } | Role::Fills)) if operands.len() > 1 => {
                     effects.add_write(bases.written_place(function, operands[1], None));
                 }
-                (_, Some(Role::Inspects | Role::StartsScope | Role::EndsScope | Role::Abs)) => continue,
+                (_, Some(Role::Inspects(_) | Role::StartsScope | Role::EndsScope | Role::Abs)) => continue,
                 (Op::Load(access), _) if access.is_shared() => {}
                 (_, Some(Role::Ignored | Role::Assumes | Role::Frees { may_write: false })) => {}
                 (Op::Call(call), _) if call.returns == Returns::Twice => effects.writes_everything = true,

@@ -5,6 +5,7 @@ use solver_shim::Term;
 
 use super::State;
 use crate::ir::FloatOperation;
+use crate::library::Inspection;
 
 pub(crate) type Arguments = SmallVec<[Term; 3]>;
 
@@ -25,6 +26,7 @@ pub(crate) enum Meaning {
     Pure {
         state: State,
         arguments: Arguments,
+        inspection: Inspection,
     },
     Computed(Computation, Arguments),
     /// Equal operations give equal results, and no more is known. The number tells operations apart.
@@ -44,6 +46,10 @@ pub(crate) enum Computation {
     },
     CountOnes,
     SwapBytes,
+    /// LLVM's funnel shifts, which rotate if both halves are the same.
+    ShiftPair {
+        left: bool,
+    },
     /// Of the number's magnitude.
     WidenSubnormal,
     /// The second argument is the condition that the first does not fit.

@@ -20,6 +20,8 @@ pub(super) struct Loads {
     seen: FxHashMap<(State, Term, u32), Content>,
     /// For joins where a load found nothing: the earliest state with the same content.
     stops: FxHashMap<(State, Term, u32), State>,
+    /// The state and address of each load of a struct or vector, which has no term.
+    wholes: FxHashMap<Value, (State, Term)>,
 }
 
 /// A value, and when it is uninitialised.
@@ -51,7 +53,16 @@ impl Encoder<'_> {
         };
         let term = self.term(value);
         term.into_iter().for_each(|term| self.expose(term));
-        self.write(place, term.map_or(Source::Unmodelled, |term| Source::Value(term, self.unset[value])));
+        let whole = self.unit.function.definition(value);
+        let source = match (term, self.loads.wholes.get(&whole), access.size) {
+            (Some(term), ..) => Source::Value(term, self.unset[value]),
+            (None, Some(&(state, from)), Some(size)) => {
+                Source::Copy { state, from, length: self.out.terms.constant(32, size.into()) }
+            }
+            _ if self.is_chosen_outside(whole) => Source::Input,
+            _ => Source::Unmodelled,
+        };
+        self.write(place, source);
         if access.is_shared() {
             self.out.barriers.push(self.site);
         }
@@ -64,16 +75,31 @@ impl Encoder<'_> {
 
     pub(super) fn load(&mut self, access: Access, address: Value) -> Option<Term> {
         let (address, place) = self.access(access, address, false)?;
-        let width = self.unit.function.values[self.current].ty.width().filter(|_| !access.is_shared())?;
-        let object = self.object(place.root);
+        let (object, now) = (self.object(place.root), self.out.behind.history.current);
+        // No other thread knows a variable whose address has not been handed on.
+        let is_own = object.is_some_and(|object| matches!(object.storage, Storage::Stack { escapes: false }));
+        if access.is_volatile || (access.is_atomic && !is_own) {
+            return None;
+        }
+        let Some(width) = self.unit.function.values[self.current].ty.width() else {
+            self.loads.wholes.insert(self.current, (now, address));
+            return None;
+        };
         let is_constant = matches!(object, Some(Object { storage: Storage::Static { is_constant: true, .. }, .. }));
-        let state = if is_constant { START } else { self.out.behind.history.current };
+        let state = if is_constant { START } else { now };
         let mut search = Search { address, place, width, object, tag: access.tag, steps_left: LONGEST_SEARCH };
         let found = self.find(&mut search, state);
         let content = self.name_content(&search, found);
         self.loads.seen.insert((state, address, width), content);
         self.unset[self.current] = content.1;
         Some(content.0)
+    }
+
+    pub(super) fn part_of_load(&mut self, whole: Value, offset: u32) -> Option<Term> {
+        let &(state, start) = self.loads.wholes.get(&self.unit.function.definition(whole))?;
+        let distance = self.out.terms.constant(self.out.terms.width(start), offset.into());
+        let (address, width) = (self.advance(start, distance).0, self.unit.function.values[self.current].ty.width()?);
+        self.result(Meaning::Content { state, address, size: width.div_ceil(8) })
     }
 
     fn access(&mut self, access: Access, address: Value, writes: bool) -> Option<(Term, Place)> {

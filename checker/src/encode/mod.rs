@@ -60,6 +60,10 @@ pub(crate) struct Behind {
     /// For a pointer, the one under all its arithmetic, and the distance from that.
     pub derivations: FxHashMap<Term, (Term, Term)>,
     pub objects: FxHashMap<Term, Object>,
+    /// The parameters that are declared `restrict`.
+    pub restricted: Vec<Term>,
+    /// Whether the function frees anything, so that two blocks may have one address.
+    pub frees: bool,
     /// The address of each global, by its handle.
     pub globals: FxHashMap<usize, Term>,
 }
@@ -160,6 +164,8 @@ pub(crate) fn encode(unit: &Unit, settings: &Settings) -> Encoding {
                 loops: index_vec![LoopTerms::default(); unit.flow.loops.len()],
                 derivations: FxHashMap::default(),
                 objects: FxHashMap::default(),
+                restricted: Vec::new(),
+                frees: false,
                 globals: FxHashMap::default(),
             },
         },
@@ -186,6 +192,9 @@ pub(crate) fn encode(unit: &Unit, settings: &Settings) -> Encoding {
             encoder.out.values[value] = encoder.instruction(value);
         }
     }
+    encoder.out.behind.restricted =
+        unit.function.restricted.iter().filter_map(|&argument| encoder.out.values[argument]).collect();
+    encoder.out.behind.frees = encoder.lifetimes.has_releases();
     encoder.out
 }
 
@@ -226,7 +235,9 @@ impl Encoder<'_> {
             Op::Freeze => self.freeze(operands[0]),
             Op::Float(operation) => self.computed(Computation::Float(operation), operands),
             Op::Opaque(function) => self.opaque_operation(function, operands),
-            Op::Part(index) => self.part_of_result(operands[0], index),
+            Op::Part { index, offset } => {
+                self.part_of_result(operands[0], index).or_else(|| self.part_of_load(operands[0], offset?))
+            }
             Op::Slot { size, alignment } => self.slot(size, alignment),
             Op::Offset { step, in_bounds } => self.offset(step, in_bounds, operands),
             Op::Load(access) => self.load(access, operands[0]),
@@ -272,7 +283,7 @@ impl Encoder<'_> {
         match (function.op(value), self.unit.role(value)) {
             (Op::Get(_), _) => function.op(function.definition(value)) == Op::Uninitialised,
             (Op::Load(access), _) => access.is_shared(),
-            (Op::Part(_), _) => {
+            (Op::Part { .. }, _) => {
                 let whole = function.definition(function.operands(value)[0]);
                 matches!(function.op(whole), Op::Call(_) | Op::Effect) && self.is_chosen_outside(whole)
             }
@@ -280,7 +291,7 @@ impl Encoder<'_> {
             (Op::Call(_), None) => {
                 function.callee(value).is_none_or(|id| !symbols.globals[id].name.starts_with("llvm."))
             }
-            (op, _) => op == Op::Effect,
+            (op, _) => matches!(op, Op::Effect | Op::Argument),
         }
     }
 

@@ -137,7 +137,7 @@ impl Encoder<'_> {
     }
 
     /// `base + distance`, and where that lies from the root.
-    fn advance(&mut self, base: Term, distance: Term) -> (Term, Place) {
+    pub(super) fn advance(&mut self, base: Term, distance: Term) -> (Term, Place) {
         let mut place = self.place(base, None);
         let pointer = self.out.terms.binary(Operator::Add, base, distance);
         place.offset = self.out.terms.binary(Operator::Add, place.offset, distance);
@@ -217,9 +217,9 @@ impl Encoder<'_> {
         let is_complete = match function.op(array) {
             Op::Slot { .. }
             | Op::Offset { step: Step::Element { .. } | Step::Member { tail: Tail::Members, .. }, .. } => true,
-            Op::Offset { step: Step::Member { tail: Tail::Bytes, .. }, .. } => {
-                function.values[array].position.is_some_and(|position| self.unit.names_inner_array(position))
-            }
+            Op::Offset { step: Step::Member { tail: Tail::Bytes, structure, .. }, .. } => function.values[array]
+                .position
+                .is_some_and(|position| self.unit.names_inner_member(structure, position)),
             _ => is_declared,
         };
         Some((count, !is_complete))

@@ -8,6 +8,7 @@ use stack_kinds::Kind;
 
 use super::memory::{Memory, Read};
 use super::rounds::{Carried, LAST, Loops, Rounds};
+use super::strings::Inspected;
 use super::{Effort, Request, operations};
 use crate::encode::{Arguments, Behind, BlockTerms, Encoding, Meaning, Recurrence, State};
 use crate::ir::BlockId;
@@ -212,13 +213,30 @@ impl<'a> Evaluator<'a> {
                 let value = self.terms.resize_unsigned(content.value, width);
                 self.provided(Real { value, ..content }, address.is_known)
             }
-            Some(Meaning::Pure { state, arguments }) => {
+            Some(Meaning::Pure { state, arguments, inspection }) => {
                 let (arguments, is_known) = self.values(arguments, rounds)?;
-                Real { value: self.pure_call(*state, rounds, arguments, width)?, is_known }
+                let value = match self.inspect(*inspection, (*state, rounds), &arguments[1..])? {
+                    Inspected::Exactly(result) => self.terms.constant(width, result as u128),
+                    Inspected::AtMost(limits) => {
+                        let any = self.pure_call(*state, rounds, arguments, width)?;
+                        limits.into_iter().fold(any, |length, limit| {
+                            let limit = self.terms.resize_unsigned(limit, width);
+                            let is_shorter = self.terms.binary(Op::Ult, length, limit);
+                            self.terms.ite(is_shorter, length, limit)
+                        })
+                    }
+                };
+                Real { value, is_known }
             }
             Some(Meaning::Computed(computation, arguments)) => {
                 let (arguments, is_known) = self.values(arguments, rounds)?;
-                let result = operations::compute(self.terms, *computation, &arguments, width);
+                let result = operations::compute(
+                    self.terms,
+                    *computation,
+                    &arguments,
+                    width,
+                    self.request.allowed.contains(&Kind::FloatCast),
+                );
                 self.provided(result, is_known)
             }
             Some(Meaning::Shortcut(conditions)) => {

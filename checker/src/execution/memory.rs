@@ -21,6 +21,8 @@ pub(super) struct Memory {
     inputs: FxHashMap<(State, Rounds), Vec<(Read, Term)>>,
     /// The pointers that have been assumed to point to different memory.
     pub apart: BTreeSet<Term>,
+    /// The addresses of the objects that share their memory with no other.
+    pub distinct: Vec<Term>,
     pub tables: Tables,
 }
 
@@ -61,6 +63,9 @@ impl Evaluator<'_> {
     pub(super) fn note_object(&mut self, variable: Term, address: Term) {
         if let Some(object) = self.behind.objects.get(&variable) {
             self.memory.objects.insert(address, variable);
+            if object.is_distinct() && (object.storage != Storage::Heap || !self.behind.frees) {
+                self.memory.distinct.push(address);
+            }
             let low_bits = self.terms.with_constant(Op::And, address, object.alignment.saturating_sub(1).into());
             self.facts.push(self.terms.is_zero(low_bits));
         }
@@ -68,6 +73,12 @@ impl Evaluator<'_> {
 
     fn object(&self, root: Term) -> Option<&Object> {
         self.behind.objects.get(self.memory.objects.get(&root)?)
+    }
+
+    /// The size of the object that `pointer` points into, if that is a constant.
+    pub(super) fn size_of_object(&mut self, pointer: Term) -> Option<Term> {
+        let root = self.locate(pointer, Term::FALSE).0;
+        self.object(root)?.size.filter(|&size| self.terms.as_constant(size).is_some())
     }
 
     fn is_private(&self, root: Term) -> bool {
@@ -140,7 +151,7 @@ impl Evaluator<'_> {
     /// Whether the call that leads to `state` can write what is read. An allocator can reach all of its own blocks.
     fn is_open_to_call(&self, read: Read, state: State, by_allocator: bool) -> bool {
         let is_reachable = self.object(read.root).is_none_or(|object| match object.storage {
-            Storage::Static { .. } => true,
+            Storage::Static { handle, .. } => !self.unit.program.is_never_written(handle),
             Storage::Heap if by_allocator && 8 * read.size == self.terms.width(read.root) => true,
             Storage::Stack { .. } | Storage::Heap => object.exposed.is_some_and(|since| since < state),
         });
@@ -191,6 +202,9 @@ impl Evaluator<'_> {
             return true;
         }
         let is_plain = |root| self.terms.operands(root).is_empty();
+        if is_plain(a) && is_plain(b) && [a, b].iter().any(|root| self.behind.restricted.contains(root)) {
+            return true;
+        }
         let is_assumed = !self.effort.aliases && is_plain(a) && is_plain(b);
         if is_assumed {
             self.memory.apart.extend([a, b]);
@@ -254,12 +268,13 @@ impl Evaluator<'_> {
                 let wide = this.terms.resize_unsigned(low, width);
                 Ok(Real { value: this.terms.with_constant(Op::Mul, wide, u128::MAX / 0xff), ..byte })
             }
-            Source::Copy { from, .. } => {
+            Source::Copy { state, from, .. } => {
                 let from = this.value(from, rounds)?;
                 let (root, offset) = this.locate(from.value, overlap.distance);
-                let content = this.read(previous, rounds, Read { root, offset, ..read })?;
+                let content = this.read(state, rounds, Read { root, offset, ..read })?;
                 Ok(this.provided(content, from.is_known))
             }
+            Source::Input => this.input(state, rounds, read),
             Source::Unmodelled => Ok(this.unknown(width)),
         };
         let otherwise = |this: &mut Self| {

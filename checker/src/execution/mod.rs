@@ -8,6 +8,7 @@ mod evaluator;
 mod memory;
 mod operations;
 mod rounds;
+mod strings;
 mod tables;
 
 use rustc_hash::FxHashMap;
@@ -125,7 +126,8 @@ struct Query {
     promises: Vec<Promise>,
     /// Each unknown that stands for any skipped round, and the number of those rounds.
     skipped: Vec<(Term, Term)>,
-    apart: Vec<Term>,
+    /// The pointers that were assumed to be apart, and the addresses of objects, which are.
+    apart: [Vec<Term>; 2],
     values: FxHashMap<Term, Real>,
 }
 
@@ -160,7 +162,7 @@ impl Query {
             exactly,
             promises,
             skipped,
-            apart: evaluator.memory.apart.iter().copied().collect(),
+            apart: [evaluator.memory.apart.iter().copied().collect(), evaluator.memory.distinct.clone()],
             values,
         })
     }
@@ -169,7 +171,7 @@ impl Query {
         let mut conditions = [&self.loosely[..], &self.exactly].concat();
         let mut observed: Vec<Term> = self.values.values().flat_map(|real| [real.value, real.is_known]).collect();
         observed.extend(self.promises.iter().flat_map(|promise| [promise.is_needed, promise.holds, promise.count]));
-        observed.extend(&self.apart);
+        observed.extend(self.apart.iter().flatten());
         for _ in 0..MOST_REPAIRS {
             let mut model = solver.solve(terms, &conditions, &observed)?;
             let mut lemmas = self.move_apart(terms, &mut model);
@@ -244,18 +246,24 @@ impl Query {
     }
 }
 
-/// The neighbours among `pointers` that are less than the gap apart.
-fn too_close(model: &Model, pointers: &[Term]) -> Vec<(Term, Term)> {
-    let mut placed: Vec<(u128, Term)> = pointers.iter().filter_map(|&root| Some((model.value(root)?, root))).collect();
-    placed.sort_unstable();
-    placed.windows(2).filter(|pair| pair[1].0 - pair[0].0 < GAP).map(|pair| (pair[0].1, pair[1].1)).collect()
+/// The neighbours in each group that are less than the gap apart. Any number of allocations may fail.
+fn too_close(model: &Model, [pointers, objects]: &[Vec<Term>; 2]) -> Vec<(Term, Term)> {
+    let mut pairs = Vec::new();
+    for (group, lowest) in [(pointers, 0), (objects, 1)] {
+        let mut placed: Vec<(u128, Term)> = group.iter().filter_map(|&root| Some((model.value(root)?, root))).collect();
+        placed.retain(|place| place.0 >= lowest);
+        placed.sort_unstable();
+        pairs.extend(placed.windows(2).filter(|pair| pair[1].0 - pair[0].0 < GAP).map(|pair| (pair[0].1, pair[1].1)));
+    }
+    pairs
 }
 
 /// One run of the function in C*, up to the place that was asked for.
 pub(crate) struct Execution {
     model: Model,
     values: FxHashMap<Term, Real>,
-    apart: Vec<Term>,
+    /// The pointers that were assumed to be apart, and the addresses of objects, which are.
+    apart: [Vec<Term>; 2],
     /// Whether it skips rounds of a loop, which has been checked for these values only.
     is_pinned: bool,
 }

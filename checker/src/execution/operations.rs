@@ -10,7 +10,13 @@ use crate::ir::FloatOperation;
 const SAMPLES: [f64; 14] =
     [0.0, 1.0, -1.0, 0.5, 2.0, 10.0, 1e3, 1e-10, 1e10, -1e10, 1e30, -1e30, f64::INFINITY, f64::NAN];
 
-pub(super) fn compute(terms: &mut Terms, computation: Computation, arguments: &[Term], width: u32) -> Real {
+pub(super) fn compute(
+    terms: &mut Terms,
+    computation: Computation,
+    arguments: &[Term],
+    width: u32,
+    may_not_fit: bool,
+) -> Real {
     let x = arguments[0];
     let bit = |terms: &mut Terms, index: u32| {
         let shifted = terms.with_constant(Op::LShr, x, index.into());
@@ -37,6 +43,14 @@ pub(super) fn compute(terms: &mut Terms, computation: Computation, arguments: &[
             let placed = terms.with_constant(Op::Shl, byte, (width - 8 - from).into());
             terms.or(swapped, placed)
         }),
+        Computation::ShiftPair { left } => {
+            let (count, all) =
+                (terms.with_constant(Op::URem, arguments[2], width.into()), terms.constant(width, width.into()));
+            let rest = terms.binary(Op::Sub, all, count);
+            let (up, down) = if left { (count, rest) } else { (rest, count) };
+            let (high, low) = (terms.binary(Op::Shl, x, up), terms.binary(Op::LShr, arguments[1], down));
+            terms.or(high, low)
+        }
         Computation::WidenSubnormal => {
             let (from, to, wide) = (Format::of(terms, x), Format::with_width(width), terms.resize_unsigned(x, width));
             (0..from.fraction).fold(zero, |smaller, top| {
@@ -50,7 +64,8 @@ pub(super) fn compute(terms: &mut Terms, computation: Computation, arguments: &[
         }
         Computation::FloatToInteger => {
             let (exact, any) = (cut_off_fraction(terms, x, width), terms.variable(width));
-            terms.ite(arguments[1], any, exact)
+            let is_known = if may_not_fit { Term::TRUE } else { terms.not(arguments[1]) };
+            return Real { value: terms.ite(arguments[1], any, exact), is_known };
         }
         Computation::Float(operation) => return sampled(terms, operation, arguments, width),
     })
@@ -91,6 +106,21 @@ fn sampled(terms: &mut Terms, operation: FloatOperation, arguments: &[Term], wid
         points = points.iter().flat_map(|point| values.iter().map(|&value| [&point[..], &[value]].concat())).collect();
     }
     let mut result = Real { value: terms.variable(width), is_known: Term::FALSE };
+    // Any number is left alone by a factor of one, or an addend of minus zero.
+    let (neutral, sides): (f64, &[usize]) = match operation {
+        FloatOperation::Multiply => (1.0, &[0, 1]),
+        FloatOperation::Divide => (1.0, &[1]),
+        FloatOperation::Add => (-0.0, &[0, 1]),
+        FloatOperation::Subtract => (0.0, &[1]),
+        _ => (0.0, &[]),
+    };
+    for (&side, neutral) in sides.iter().zip(std::iter::repeat(to_bits(neutral, width)).map_while(|bits| bits)) {
+        let is_neutral = terms.with_constant(Op::Eq, arguments[side], neutral);
+        result = Real {
+            value: terms.ite(is_neutral, arguments[1 - side], result.value),
+            is_known: terms.or(is_neutral, result.is_known),
+        };
+    }
     for point in points {
         let Some(value) = apply(operation, &point, terms.width(arguments[0]), width) else { continue };
         let is_here = arguments.iter().zip(point).fold(Term::TRUE, |all, (&argument, value)| {
@@ -130,6 +160,9 @@ fn apply(operation: FloatOperation, arguments: &[u128], from: u32, width: u32) -
         FloatOperation::Truncate => number(0)?.trunc(),
         FloatOperation::Round => number(0)?.round(),
         FloatOperation::RoundToEven => number(0)?.round_ties_even(),
+        FloatOperation::Smaller => number(0)?.min(number(1)?),
+        FloatOperation::Larger => number(0)?.max(number(1)?),
+        FloatOperation::CopySign => number(0)?.copysign(number(1)?),
         FloatOperation::SquareRoot => number(0)?.sqrt(),
     };
     to_bits(result, width)
@@ -150,7 +183,7 @@ mod tests {
     fn on_constants(computation: Computation, bits: u128, from: u32, width: u32) -> u128 {
         let mut terms = Terms::default();
         let arguments = [terms.constant(from, bits), Term::FALSE];
-        let result = compute(&mut terms, computation, &arguments, width);
+        let result = compute(&mut terms, computation, &arguments, width, false);
         terms.as_constant(result.value).unwrap()
     }
 

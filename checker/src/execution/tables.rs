@@ -30,7 +30,7 @@ impl Evaluator<'_> {
         };
         let (program, is_start) = (self.unit.program, state == START && self.unit.starts_program());
         let is_table = |&handle: &usize| {
-            program.is_never_written(handle) || (is_start && program.initial_piece(handle, 0).is_some())
+            (is_start || program.is_never_written(handle)) && program.initial_piece(handle, 0).is_some()
         };
         let Some(table) = handle.filter(is_table) else {
             return Ok(None);

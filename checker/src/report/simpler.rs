@@ -3,6 +3,7 @@
 use crate::decide::{Addend, Rewrite};
 use crate::encode::Encoding;
 use crate::ir::{Conversion, Op, Position, Value};
+use crate::library::Role;
 use crate::source::Names;
 use crate::unit::Unit;
 
@@ -21,7 +22,7 @@ pub(super) fn test(
     let function = unit.function;
     let spell = |&Addend { value, sum, side }: &Addend| {
         let (mut text, mut is_tight) = names.addend_text(sum, side, value, position)?;
-        if is_overwritten(unit, encoding, value, check) {
+        if is_overwritten(unit, encoding, value, sum, check) {
             (text, is_tight) = (format!("old({text})"), true);
         }
         // An offset counts as signed whatever its type.
@@ -47,8 +48,8 @@ pub(super) fn test(
     Some(format!("{} {relation} 0", addends.join(" + ")))
 }
 
-/// Whether a variable or member that `addend` reads is assigned to before `check`, as `t` is in `t += n`.
-fn is_overwritten(unit: &Unit, encoding: &Encoding, addend: Value, check: Value) -> bool {
+/// Whether a variable or member that `addend` reads may be assigned to between `sum` and `check`, as `t` is in `t += n`.
+fn is_overwritten(unit: &Unit, encoding: &Encoding, addend: Value, sum: Value, check: Value) -> bool {
     let function = unit.function;
     let (mut parts, mut next) = (vec![addend], 0);
     while next < parts.len().min(LARGEST_ADDEND) {
@@ -58,12 +59,14 @@ fn is_overwritten(unit: &Unit, encoding: &Encoding, addend: Value, check: Value)
         next += 1;
     }
     let address = |access| encoding.values[function.operands(access)[0]];
-    let mut between =
-        function.instructions().skip_while(|value| !parts.contains(value)).take_while(|&value| value != check);
+    let mut between = function.instructions().skip_while(|&value| value != sum).take_while(|&value| value != check);
     between.any(|write| {
         parts.iter().any(|&read| match (function.op(read), function.op(write)) {
             (Op::Get(local), Op::Set(written)) => local == written,
             (Op::Load(_), Op::Store(_)) => address(read) == address(write),
+            (Op::Load(_), Op::Call(call)) => {
+                call.writes_memory && !matches!(unit.role(write), Some(Role::StartsScope | Role::EndsScope))
+            }
             _ => false,
         })
     })

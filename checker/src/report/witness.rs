@@ -9,7 +9,7 @@ use stack_kinds::Kind;
 
 use crate::encode::{Encoding, Hazard};
 use crate::execution::Execution;
-use crate::ir::{Comparison, Conversion, Op, Operator, Relation, Type, Value};
+use crate::ir::{Conversion, Op, Operator, Type, Value};
 use crate::library::Role;
 use crate::source::Names;
 use crate::unit::Unit;
@@ -79,7 +79,7 @@ impl Inputs<'_> {
                 Type::Float(32) => format!("{:?}", f32::from_bits(bits as u32)),
                 Type::Float(64) => format!("{:?}", f64::from_bits(bits as u64)),
                 Type::Float(_) => format!("the bits {bits:#x}"),
-                _ => self.integer(unknown, bits),
+                _ => self.integer(value, unknown, bits),
             };
             if shown.len() < MOST_INPUTS && shown.iter().all(|other| other.0 != name) {
                 shown.push((name, text));
@@ -172,30 +172,34 @@ impl Inputs<'_> {
         }
     }
 
-    /// The IR has no signed types, so this goes by what is done with the value. If that does not tell, it shows the bits.
-    fn integer(&self, term: Term, bits: u128) -> String {
+    /// The IR has no signed types. A number is shown as negative only if it is used as signed under its name.
+    fn integer(&self, named: Value, term: Term, bits: u128) -> String {
         let (function, width) = (self.unit.function, self.encoding.terms.width(term));
         if width == 1 || bits < sign_bit(width) {
             return bits.to_string();
         }
-        let uses =
-            |&user: &Value| function.operands(user).iter().any(|&operand| self.encoding.values[operand] == Some(term));
-        let is_signed = |user| match function.op(user) {
-            Op::Arithmetic { operator: Operator::UDiv | Operator::URem, .. } => Some(false),
-            Op::Arithmetic { operator: Operator::SDiv | Operator::SRem, .. } => Some(true),
-            Op::Arithmetic { must_not_overflow, .. } => must_not_overflow.then_some(true),
-            Op::Compare(Comparison { relation: Relation::Equal | Relation::Unequal, .. }) => None,
-            Op::Compare(comparison) => Some(comparison.signed),
-            Op::Convert(conversion) if function.values[user].ty.width() > Some(width) => {
-                Some(conversion == Conversion::Signed)
-            }
-            _ => (self.unit.role(user) == Some(Role::Abs)).then_some(true),
+        let name = self.names.spell(named);
+        let is_it = |&operand: &Value| {
+            self.encoding.values[operand] == Some(term)
+                && !self.names.may_be_cast(operand)
+                && self.names.spell(operand) == name
         };
-        let readings: BTreeSet<bool> = function.instructions().filter(uses).filter_map(is_signed).collect();
-        match (readings.contains(&true), readings.contains(&false)) {
-            (true, false) => to_signed(width, bits).to_string(),
-            (false, true) => bits.to_string(),
-            _ => format!("{bits:#x}"),
+        let is_signed = |user| match function.op(user) {
+            Op::Arithmetic { operator, must_not_overflow } => {
+                must_not_overflow || matches!(operator, Operator::SDiv | Operator::SRem)
+            }
+            Op::Compare(comparison) => comparison.signed,
+            op => op == Op::Convert(Conversion::Signed),
+        };
+        let uses_as_signed = |user| {
+            let takes_abs = self.unit.role(user) == Some(Role::Abs)
+                && self.encoding.values[function.operands(user)[1]] == Some(term);
+            takes_abs || (is_signed(user) && function.operands(user).iter().any(is_it))
+        };
+        if function.instructions().any(uses_as_signed) {
+            to_signed(width, bits).to_string()
+        } else {
+            format!("{bits:#x}")
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Names;
-use super::expression::{Form, WrittenTest};
+use super::expression::{Form, POSTFIX, WrittenTest};
 use super::lexer::Class;
 use super::text::SourceText;
 use crate::ir::{Instruction, Op, Relation, Step, Value};
@@ -25,32 +25,88 @@ pub(super) struct Matcher<'a> {
     pub unit: &'a Unit<'a>,
     pub names: &'a Names<'a>,
     pub text: &'a SourceText,
+    pub arguments: Range<usize>,
 }
 
 impl Matcher<'_> {
-    pub fn find(&self, check: Value, arguments: Range<usize>) -> Match {
-        let mut tests = self.text.tests_within(arguments);
-        tests.retain(|test| self.fits(check, test));
-        let is_doubtful = |test: &WrittenTest| {
-            test.form == Form::Truth
-                && self.text.may_convert_to_bool(&test.span)
-                && self.text.spelling(test.span.start) != b"!"
+    pub fn find(&self, check: Value) -> Match {
+        let (function, text) = (self.unit.function, self.text);
+        let mut tests = text.tests_within(self.arguments.clone());
+        // What is assigned or returned is tested only to make a `bool` of it.
+        let makes_bool = function
+            .values
+            .get(check + 1)
+            .is_some_and(|next| matches!(next.op, Op::Convert(_) | Op::Return | Op::Set(_)));
+        let is_test = |test: &WrittenTest| {
+            test.form != Form::Truth
+                || makes_bool
+                || !text.may_convert_to_bool(&test.span)
+                || text.spelling(test.span.start) == b"!"
         };
-        if !tests.iter().all(is_doubtful) {
-            tests.retain(|test| !is_doubtful(test));
+        tests.retain(|test| is_test(test) && self.fits(check, test));
+        if tests.is_empty() || self.may_test_bare_argument(check, &tests) {
+            return Match::None;
         }
-        if tests.len() < 2 {
-            return tests.pop().map_or(Match::None, Match::One);
+        if tests.len() == 1 {
+            return Match::One(tests.remove(0));
         }
+        // A macro may use its arguments in any order, and the step of a `for` runs after its body.
+        let (first, last) = (tests[0].span.start, tests[tests.len() - 1].span.end);
+        let is_in_order = self.split(self.arguments.clone()).iter().any(|argument| {
+            let is_loop =
+                |token: usize| text.spelling(token) == b"for" && text.closer(token + 1, argument.len()) > Some(first);
+            argument.start <= first && last <= argument.end && !(argument.start..last).any(is_loop)
+        });
         // Checks that look alike come in the order of the text, once for each time that the macro uses it.
         let twins: Vec<Value> =
             checks_beside(self.unit, check, LARGEST_EXPANSION).filter(|&other| self.fits(other, &tests[0])).collect();
         match twins.iter().position(|&twin| twin == check) {
-            Some(number) if twins.len().is_multiple_of(tests.len()) => {
+            Some(number) if is_in_order && twins.len().is_multiple_of(tests.len()) => {
                 Match::One(tests.swap_remove(number % tests.len()))
             }
             _ => Match::Several(tests),
         }
+    }
+
+    /// The parts of `list` between its commas.
+    fn split(&self, list: Range<usize>) -> Vec<Range<usize>> {
+        let (mut parts, mut start, mut token) = (Vec::new(), list.start, list.start);
+        while token < list.end {
+            match self.text.spelling(token) {
+                b"(" => token = self.text.closer(token, list.len()).unwrap_or(list.end),
+                b"," => parts.push(std::mem::replace(&mut start, token + 1)..token),
+                _ => {}
+            }
+            token += 1;
+        }
+        parts.push(start..list.end);
+        parts
+    }
+
+    /// Whether the check may as well be a macro's own test of an argument that none of `tests` is about.
+    fn may_test_bare_argument(&self, check: Value, tests: &[WrittenTest]) -> bool {
+        let (function, text) = (self.unit.function, self.text);
+        let operands = function.operands(check);
+        if operands.get(1).is_some_and(|&other| function.op(other) != Op::ZERO) {
+            return false;
+        }
+        let inner = self
+            .arguments
+            .clone()
+            .filter_map(|token| text.invocation_at(token))
+            .map(|call| call.start + 2..call.end - 1);
+        let mut all = std::iter::once(self.arguments.clone()).chain(inner).flat_map(|list| self.split(list));
+        all.any(|argument| {
+            let is_designator = !argument.is_empty()
+                && text.is_name(argument.start)
+                && text.extend_right(argument.start, POSTFIX) >= argument.end;
+            let is_apart = |test: &WrittenTest| !text.quote(test.span.clone()).contains(&text.quote(argument.clone()));
+            is_designator
+                && text.invocation_at(argument.start).is_none()
+                && tests.iter().all(is_apart)
+                && matches!(function.op(operands[0]), Op::Load(_))
+                && self.may_spell(argument, operands[0])
+        })
     }
 
     fn fits(&self, check: Value, test: &WrittenTest) -> bool {
@@ -78,13 +134,46 @@ impl Matcher<'_> {
         let has = |wanted: fn(Op) -> bool| parts.iter().any(|&part| wanted(function.op(part)));
         let holds = |word: &[u8]| span.clone().any(|token| text.spelling(token) == word);
         let has_call = span.clone().any(|token| text.invocation_at(token).is_some());
-        let names_agree = parts.iter().all(|&part| match function.op(part) {
-            Op::Get(local) => match self.names.of_local(local) {
+        let is_declared_here = |token: usize| {
+            let declares =
+                |at: usize| text.spelling(at) == text.spelling(token) && matches!(text.spelling(at + 1), b"=" | b";");
+            text.is_name(token) && (self.arguments.start..token).any(declares)
+        };
+        let names_agree = parts.iter().all(|&part| match (function.op(part), function.operands(part)) {
+            (Op::Get(local), _) => match self.names.of_local(local) {
                 Some(name) => name == "this" || holds(name.as_bytes()),
-                None => has_call || !self.is_private_to_expansion(part),
+                None => has_call || !self.is_private_to_expansion(part) || span.clone().any(is_declared_here),
             },
+            _ if has_call => true,
+            (Op::Load(_), &[address]) => match function.op(address) {
+                Op::Global { id, .. } => span.clone().any(|token| self.names.is_symbol(id, text.spelling(token))),
+                _ => true,
+            },
+            (Op::Offset { step: Step::Member { offset, structure, .. }, .. }, _) => {
+                self.names.of_member(structure, offset).is_none_or(|name| holds(name.as_bytes()))
+            }
+            (Op::Offset { .. }, &[_, index]) => {
+                let is_literal = |token: &usize| text.before(*token) == b"[" && text.spelling(token + 1) == b"]";
+                let mut literals = span
+                    .clone()
+                    .filter(is_literal)
+                    .filter_map(|token| str::from_utf8(text.spelling(token)).ok()?.parse().ok());
+                let first = literals.next();
+                first.is_none_or(|low| {
+                    literals.next().is_some()
+                        || !matches!(function.op(index), Op::Constant { .. })
+                        || function.op(index) == Op::Constant { low, high: 0 }
+                })
+            }
             _ => true,
         });
+        // From clang 22 on, what an argument computes has its own position.
+        let places_agree =
+            parts.iter().filter_map(|&part| text.token_at(function.values[part].position?)).all(|token| {
+                span.contains(&token)
+                    || !self.arguments.contains(&token)
+                    || span.clone().any(|own| text.spelling(own) == text.spelling(token))
+            });
         let shapes_agree = has_call
             || if holds(b"->") || holds(b"[") {
                 has(|op| matches!(op, Op::Load(_) | Op::Call(_) | Op::Offset { .. }))
@@ -101,7 +190,7 @@ impl Matcher<'_> {
             [b'1'..=b'9', ..] => !is_zero && is_constant,
             _ => text.class(span.start) != Some(Class::Literal) || is_constant,
         };
-        names_agree && shapes_agree && literals_agree
+        names_agree && places_agree && shapes_agree && literals_agree
     }
 
     /// Whether the local that `read` reads is only ever set at the same position: a macro's temporary.

@@ -7,8 +7,8 @@ use super::text::SourceText;
 /// A struct with more tokens than this is not read.
 const LONGEST_STRUCT: usize = 4000;
 
-/// The names of the arrays that another member follows, in every struct here that has an array of that name.
-pub(super) fn inner_arrays(text: &SourceText) -> FxHashSet<Vec<u8>> {
+/// The members that another follows, each as `struct.member`. A struct goes by its tag, or else by its `typedef`.
+pub(super) fn inner_members(text: &SourceText) -> FxHashSet<String> {
     let (mut inner, mut last) = (FxHashSet::default(), FxHashSet::default());
     for keyword in (0..).take_while(|&token| text.class(token).is_some()) {
         if !matches!(text.spelling(keyword), b"struct" | b"class") {
@@ -16,12 +16,19 @@ pub(super) fn inner_arrays(text: &SourceText) -> FxHashSet<Vec<u8>> {
         }
         let mut head = (keyword..keyword + 24).take_while(|&token| !matches!(text.spelling(token), b";" | b"*" | b"="));
         let Some(open) = head.find(|&token| text.spelling(token) == b"{") else { continue };
-        let Some(close) = text.closer(open, LONGEST_STRUCT) else { continue };
+        let Some(close) = text.closer(open, LONGEST_STRUCT).filter(|&close| !text.has_directive(open..close)) else {
+            continue;
+        };
+        let tag = if open == keyword + 1 { close + 1 } else { keyword + 1 };
+        let name = |member: usize| {
+            String::from_utf8_lossy(&[text.spelling(tag), text.spelling(member)].join(&b'.')).into_owned()
+        };
         let mut members = data_members(text, open + 1, close);
-        last.extend(members.pop().map(|name| text.spelling(name)));
-        inner.extend(members.into_iter().map(|name| text.spelling(name)));
+        last.extend(members.pop().map(name));
+        inner.extend(members.into_iter().map(name));
     }
-    inner.difference(&last).map(|name| name.to_vec()).collect()
+    inner.retain(|name| !last.contains(name));
+    inner
 }
 
 /// The names of the plain data members between `token` and `end`.
@@ -56,9 +63,16 @@ mod tests {
 
     #[test]
     fn only_a_data_member_makes_an_array_inner() {
-        let is_inner = |source: &str| inner_arrays(&SourceText::new(source.into())).contains(b"a".as_slice());
-        assert!(is_inner("struct s { int a[4]; char b[16]; };") && is_inner("typedef struct { char a[N], b[2]; } t;"));
-        for rest in ["", "PAD;", "int size() const;", "static char b[4];", "}; struct t { int a[2]; char b[2];"] {
+        let is_inner = |source: &str| inner_members(&SourceText::new(source.into())).contains("s.a");
+        assert!(is_inner("struct s { int a[4]; char b[16]; };") && is_inner("typedef struct { char a[N], b[2]; } s;"));
+        for rest in [
+            "",
+            "PAD;",
+            "int size() const;",
+            "static char b[4];",
+            "\n#if 0\nchar b[2];\n#endif\n",
+            "}; struct t { int a[2]; char b[2];",
+        ] {
             assert!(!is_inner(&format!("struct s {{ int n; char a[4]; {rest} }};")), "{rest}");
         }
         assert!(!is_inner("void f(struct s *p) { int a[4]; char b[4]; }"));

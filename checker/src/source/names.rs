@@ -1,12 +1,15 @@
 //! What the source calls a value. Names come from the text alone, so `-g` changes nothing.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use index_vec::{IndexVec, index_vec};
+use rustc_hash::FxHashMap;
 
 use super::expression::{ASSIGNMENT, POSTFIX, RELATIONAL};
+use super::lexer::Class;
 use super::text::SourceText;
-use crate::ir::{Conversion, Local, OWN_FRAME, Op, Operator, Position, Step, Value};
+use crate::ir::{Conversion, ENTRY, Local, OWN_FRAME, Op, Operator, Position, Step, Value};
 use crate::program::GlobalId;
 use crate::unit::Unit;
 
@@ -18,12 +21,14 @@ const LONGEST_INDEX: usize = 100;
 pub(crate) struct Names<'a> {
     unit: &'a Unit<'a>,
     locals: IndexVec<Local, Option<String>>,
+    /// By struct and offset, as far as the function names them outside macros.
+    members: OnceCell<FxHashMap<(u32, u64), String>>,
 }
 
 impl<'a> Names<'a> {
     pub fn new(unit: &'a Unit<'a>) -> Names<'a> {
         let function = unit.function;
-        let mut names = Names { unit, locals: index_vec![None; function.locals.len()] };
+        let mut names = Names { unit, locals: index_vec![None; function.locals.len()], members: OnceCell::new() };
         for value in function.instructions() {
             let (Op::Get(local) | Op::Set(local)) = function.op(value) else { continue };
             if names.locals[local].is_none() {
@@ -36,6 +41,26 @@ impl<'a> Names<'a> {
 
     pub fn of_local(&self, local: Local) -> Option<&str> {
         self.locals[local].as_deref()
+    }
+
+    pub(super) fn of_member(&self, structure: u32, offset: u64) -> Option<&str> {
+        let function = self.unit.function;
+        let named = |value: Value| {
+            let Op::Offset { step: Step::Member { offset, structure, .. }, .. } = function.op(value) else {
+                return None;
+            };
+            // The members of an anonymous struct add a step at the same position.
+            let is_only_step = function.values.get(value + 1).is_none_or(|next| {
+                !matches!(next.op, Op::Offset { step: Step::Member { .. }, .. })
+                    || next.position != function.values[value].position
+            });
+            let (text, token) = self.token_of(value).filter(|_| is_only_step && !self.unit.is_inlined(value))?;
+            matches!(text.before(token), b"->" | b".").then(|| ((structure, offset), text.quote(token..token + 1)))
+        };
+        self.members
+            .get_or_init(|| function.instructions().filter_map(named).collect())
+            .get(&(structure, offset))
+            .map(String::as_str)
     }
 
     /// The plain identifier at a read of a local, or at its declaration.
@@ -57,6 +82,17 @@ impl<'a> Names<'a> {
     fn parameter_name(&self, argument: Value) -> Option<String> {
         let function = self.unit.function;
         let index = function.arguments.iter().position(|&other| other == argument)?;
+        // A struct that is passed in pieces can make up for an empty one that is not passed at all.
+        let stores_piece = |&store: &Value| match (function.op(store), function.operands(store)) {
+            (Op::Store(_), &[address, piece]) => {
+                function.op(piece) == Op::Argument
+                    && matches!(function.op(address), Op::Offset { step: Step::Member { offset: 1.., .. }, .. })
+            }
+            _ => false,
+        };
+        if function.blocks[ENTRY].instructions.iter().any(stores_piece) {
+            return None;
+        }
         let definition = self.unit.symbols.definition(function.frames[OWN_FRAME].function);
         let position = definition.position?;
         let (text, bare_name) = (self.unit.text(position)?, definition.name.split('<').next()?);
@@ -84,6 +120,14 @@ impl<'a> Names<'a> {
         }
     }
 
+    /// Whether a cast may come before the read `value`, which the IR does not show if it only changes the sign.
+    pub fn may_be_cast(&self, value: Value) -> bool {
+        self.token_of(value).is_none_or(|(text, token)| {
+            let start = text.designator_at(token, 0).start;
+            text.before(start) == b")" || (text.before(start) == b"(" && text.ends_operand(start.wrapping_sub(2)))
+        })
+    }
+
     fn token_of(&self, value: Value) -> Option<(Rc<SourceText>, usize)> {
         self.unit.token_at(self.unit.function.values[value].position?)
     }
@@ -107,7 +151,10 @@ impl<'a> Names<'a> {
                 let copy = function
                     .instructions()
                     .find(|&set| matches!(function.op(set), Op::Set(_)) && function.operands(set) == [value]);
-                let Some(Op::Set(local)) = copy.map(|set| function.op(set)) else { return self.parameter_name(value) };
+                let Some(Op::Set(local)) = copy.map(|set| function.op(set)) else {
+                    // A number that is kept in memory may be the bits of a struct.
+                    return self.parameter_name(value).filter(|_| function.values[value].ty.is_pointer());
+                };
                 self.locals[local].clone()
             }
             Op::Constant { low, high: 0 } => {
@@ -146,7 +193,7 @@ impl<'a> Names<'a> {
                 let sign = [(Operator::Add, "+"), (Operator::Sub, "-"), (Operator::Mul, "*")]
                     .into_iter()
                     .find(|sign| sign.0 == operator)?;
-                let is_atom = |text: &String| !text.contains(' ');
+                let is_atom = |text: &String| !text.replace("->", ".").contains([' ', '+', '-', '/', '%', '<', '>']);
                 Some(format!("{} {} {}", inner(0).filter(is_atom)?, sign.1, inner(1).filter(is_atom)?))
             }),
             _ => None,
@@ -184,8 +231,11 @@ impl<'a> Names<'a> {
         }
         let span = text.designator_at(token, subscripts);
         // More loads than the text accounts for come from a macro.
-        let is_name =
-            text.is_name(token) && text.spelling(span.end) != b"(" && !text.defines_macro(token) && loads <= subscripts;
+        let is_name = text.is_name(token)
+            && text.spelling(span.end) != b"("
+            && text.class(span.end) != Some(Class::TemplateArgument)
+            && !text.defines_macro(token)
+            && loads <= subscripts;
         (is_name || text.spelling(token) == b"*").then(|| text.quote(span))
     }
 
@@ -285,7 +335,7 @@ impl<'a> Names<'a> {
         }
     }
 
-    fn is_symbol(&self, id: GlobalId, name: &[u8]) -> bool {
+    pub(super) fn is_symbol(&self, id: GlobalId, name: &[u8]) -> bool {
         let symbol = &self.unit.symbols.globals[id].name;
         let mangled = [name.len().to_string().as_bytes(), name].concat();
         symbol.split(['.', '?', '@']).any(|part| part.as_bytes() == name)

@@ -100,7 +100,9 @@ impl Classifier<'_> {
                 return;
             }
             Some(_) if self.looks_generated() => Match::None,
-            Some(span) => Matcher { unit, names, text }.find(check, span.start + 2..span.end.saturating_sub(1)),
+            Some(span) => {
+                Matcher { unit, names, text, arguments: span.start + 2..span.end.saturating_sub(1) }.find(check)
+            }
             None => {
                 let test = text.comparison_at(token).or_else(|| text.truth_test_at(token));
                 test.filter(|test| self.has_form(test.form)).map_or(Match::None, Match::One)

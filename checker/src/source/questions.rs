@@ -36,9 +36,13 @@ impl Unit<'_> {
             && rest.trim_ascii_start().first().is_none_or(|&next| next == b'(')
     }
 
-    /// Whether `position` names an array member that the same file declares with another member after it.
-    pub(crate) fn names_inner_array(&self, position: Position) -> bool {
-        self.token_at(position).is_some_and(|(text, token)| text.inner_arrays().contains(text.spelling(token)))
+    /// Whether `position` names a member of `structure` that the same file declares with another member after it.
+    pub(crate) fn names_inner_member(&self, structure: u32, position: Position) -> bool {
+        // LLVM calls it `struct.space::name`, with a number if that is taken.
+        let tag = self.symbols.structs[structure as usize].split('.').nth(1).and_then(|name| name.rsplit("::").next());
+        tag.zip(self.token_at(position)).is_some_and(|(tag, (text, token))| {
+            text.inner_members().contains(&format!("{tag}.{}", text.quote(token..token + 1)))
+        })
     }
 
     /// Whether an `unreachable` here was not asked for. Clang leaves it the position of the statement

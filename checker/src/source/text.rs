@@ -15,7 +15,7 @@ pub(crate) struct SourceText {
     pub(super) bytes: Vec<u8>,
     line_starts: Vec<usize>,
     lexed: OnceCell<Lexed>,
-    inner_arrays: OnceCell<FxHashSet<Vec<u8>>>,
+    inner_members: OnceCell<FxHashSet<String>>,
 }
 
 impl SourceText {
@@ -23,7 +23,7 @@ impl SourceText {
         bytes.truncate(u32::MAX as usize);
         let breaks = memchr::memchr2_iter(b'\n', b'\r', &bytes).filter(|&at| !bytes[at..].starts_with(b"\r\n"));
         let line_starts = std::iter::once(0).chain(breaks.map(|at| at + 1)).collect();
-        SourceText { bytes, line_starts, lexed: OnceCell::new(), inner_arrays: OnceCell::new() }
+        SourceText { bytes, line_starts, lexed: OnceCell::new(), inner_members: OnceCell::new() }
     }
 
     /// The rest of the line from `position` on.
@@ -48,8 +48,15 @@ impl SourceText {
         self.lexed.get_or_init(|| lexer::lex(&self.bytes))
     }
 
-    pub(super) fn inner_arrays(&self) -> &FxHashSet<Vec<u8>> {
-        self.inner_arrays.get_or_init(|| super::members::inner_arrays(self))
+    pub(super) fn inner_members(&self) -> &FxHashSet<String> {
+        self.inner_members.get_or_init(|| super::members::inner_members(self))
+    }
+
+    /// Whether a line that starts with `#` lies among these tokens.
+    pub(super) fn has_directive(&self, span: Range<usize>) -> bool {
+        let tokens = &self.lexed().tokens;
+        let bytes = &self.bytes[tokens[span.start].start as usize..tokens[span.end].start as usize];
+        bytes.split(|byte| b"\r\n".contains(byte)).any(|line| line.trim_ascii_start().starts_with(b"#"))
     }
 
     /// The token that starts at `position`. There is none if the compiler read another text.

@@ -72,12 +72,9 @@ impl<'m> Lifter<'_, 'm> {
             let argument = self.function.add(Op::Argument, self.type_of(parameter));
             self.values.insert(parameter, argument);
             self.function.arguments.push(argument);
-            self.require(
-                &bridge::promises(function.bridge(), index),
-                argument,
-                Requirement::ObjectParameter,
-                Requirement::Parameter,
-            );
+            let promises = bridge::promises(function.bridge(), index);
+            self.function.restricted.extend(promises.is_restricted.then_some(argument));
+            self.require(&promises, argument, Requirement::ObjectParameter, Requirement::Parameter);
         }
     }
 

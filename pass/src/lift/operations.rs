@@ -33,7 +33,10 @@ impl<'m> Lifter<'_, 'm> {
                 Op::Effect
             }
             LLVMFence | LLVMVAArg | LLVMLandingPad | LLVMCatchPad | LLVMCleanupPad => Op::Effect,
-            LLVMExtractValue => instruction.member_index().map_or(Op::Unknown, Op::Part),
+            LLVMExtractValue => {
+                let offset = bridge::part_offset(instruction.bridge()).try_into().ok();
+                instruction.member_index().map_or(Op::Unknown, |index| Op::Part { index, offset })
+            }
             LLVMInsertValue => Op::Unknown,
             _ if !is_scalar => Op::Opaque(opcode as u32),
             LLVMAdd => arithmetic(Operator::Add),
@@ -137,7 +140,14 @@ impl<'m> Lifter<'_, 'm> {
                         bridge::Tail::Bytes => Tail::Bytes,
                         _ => Tail::Nothing,
                     };
-                    (Step::Member { offset: facts.bytes, structure: self.program.structure(facts.number), tail }, 1)
+                    (
+                        Step::Member {
+                            offset: facts.bytes,
+                            structure: self.program.structure(facts.number, address, position as u32),
+                            tail,
+                        },
+                        1,
+                    )
                 }
                 StepKind::Element => {
                     (Step::Element { size: facts.bytes, count: facts.number, is_declared: facts.is_declared }, 2)

@@ -146,6 +146,7 @@ mod ffi {
         non_null: NonNull,
         alignment: u32,
         is_set: bool,
+        is_restricted: bool,
     }
 
     enum NonNull {
@@ -210,6 +211,9 @@ mod ffi {
         fn access_facts(access: &Value) -> AccessFacts;
         fn call_facts(call: &Value) -> CallFacts;
         fn step_facts(address: &Value, operand: u32) -> StepFacts;
+        fn struct_name(address: &Value, operand: u32) -> String;
+        /// Where the member that an `extractvalue` takes from a struct lies in memory; `u64::MAX` for anything else.
+        fn part_offset(extraction: &Value) -> u64;
         fn slot_facts(slot: &Value) -> SlotFacts;
         fn constant_facts(module: &Module, constant: &Value) -> ConstantFacts;
         fn global_facts(global: &Value) -> GlobalFacts;
