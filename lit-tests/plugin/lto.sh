@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # Under both kinds of LTO the bitcode is the same with the plugin, also when it gives verdicts.
 # RUN: bash %s %S/../paths/loops.c %S/../policy/attributes.cpp
 set -euo pipefail

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from machine import COMPARE, Run, wrap
 from programs import BINDS, HEAD, PRELUDE, Generator, write
-from remarks import LOAD, REMARKS, CLANG, parse, run
+from remarks import CLANG, LOAD, REMARKS, parse, run
 
 # How many runs try to refute a finding, and how many may be needed to replay it.
 TRIALS, REPLAYS = 300, 30000
@@ -95,12 +95,18 @@ for finding in parse(output):
     statements, span = owners[finding.line]
     trials = [Run(statements, dice) for _ in range(TRIALS)]
     try:
-        seen[(check_undefined if finding.prefix == "undefined behavior" else check_unstable)(finding, statements, trials)] += 1
+        seen[
+            (check_undefined if finding.prefix == "undefined behavior" else check_unstable)(finding, statements, trials)
+        ] += 1
         seen.update(finding.kinds)
     except AssertionError as error:
-        problems.append("\n".join([f"{error}: line {finding.line}: {finding.text}", *(f"{n} {lines[n - 1]}" for n in span)]))
+        problems.append(
+            "\n".join([f"{error}: line {finding.line}: {finding.text}", *(f"{n} {lines[n - 1]}" for n in span)])
+        )
 
 print(dict(seen), output.count("undecided"), "undecided")
 assert not problems, f"{len(problems)} problems:\n" + "\n\n".join(problems)
-assert all(seen[sort] >= count // 200 for sort in ("true", "false", "simpler", "forward", "undefined", "use-after-free"))
+assert all(
+    seen[sort] >= count // 200 for sort in ("true", "false", "simpler", "forward", "undefined", "use-after-free")
+)
 assert seen["without a sense"] < (seen["true"] + seen["false"]) // 4

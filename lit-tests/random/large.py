@@ -29,4 +29,6 @@ declared = f"int more(void);\nint many(int x) {{ if (x + 1 < x) return 0; int {'
 for ending, is_given_up in [("", False), ("".join(f"x ^= {name};\n" for name in names), True)]:
     Path(sys.argv[1]).write_text(f"{declared}{exits}out: {ending} return x; }}\n")
     _, output = run(["bash", "-c", 'ulimit -d 400000 && exec "$@"', "-", *command], "discard-module")
-    assert [finding.line for finding in parse(output)] == [2] and ("too many variables" in output) == is_given_up, output
+    assert [finding.line for finding in parse(output)] == [2] and ("too many variables" in output) == is_given_up, (
+        output
+    )

@@ -66,7 +66,9 @@ changes_during_scan("link-moved", "ln -sfn other link")
 # What a wrapper of clang does is out of sight, and --no-cache is the way to recover from that.
 for cache in ([], ["--cache-dir", f"{sys.argv[1]}/unseen/kept"]):
     project = make("unseen", {"a.c": GUARDED, "flag": "-DFINE"})
-    project.write({"clang": f'#!/bin/sh\ncase "$*" in *-fpass*) set -- $(cat ../flag) "$@";; esac\nexec {CLANG} "$@"\n'})
+    project.write(
+        {"clang": f'#!/bin/sh\ncase "$*" in *-fpass*) set -- $(cat ../flag) "$@";; esac\nexec {CLANG} "$@"\n'}
+    )
     (project.root / "clang").chmod(0o755)
     project.scan("--clang", "./clang", *cache, status=0)
     project.write({"flag": "-DBUG"})

@@ -167,7 +167,9 @@ class Generator:
             return Statement("for", (binary("<", name("i"), bound),), self.block(depth + 1, True))
         if roll < 0.7:
             target = name(self.pick("ccddu"))
-            return Statement("set", (target, self.pick([self.value(), self.value(), binary("+", name("c"), number(1))])))
+            return Statement(
+                "set", (target, self.pick([self.value(), self.value(), binary("+", name("c"), number(1))]))
+            )
         if roll < 0.8:
             return Statement("set", (self.place(), self.pick([ZERO, name("a"), self.place()])))
         if roll < 0.85:
@@ -203,7 +205,9 @@ def write(statements, lines):
             "return": "return r;",
         }[statement.kind]
         lines.append(pattern.format(*(part.text for part in statement.parts)))
-        statement.starts = (pattern.find("{}"), len(lines[-1]) - 1 - len(statement.parts[-1].text)) if statement.parts else ()
+        statement.starts = (
+            (pattern.find("{}"), len(lines[-1]) - 1 - len(statement.parts[-1].text)) if statement.parts else ()
+        )
         if pattern.endswith("{"):
             write(statement.body, lines)
             lines.append("}")

@@ -19,8 +19,8 @@ InitialPiece bits(uint64_t start, uint64_t size, const APInt &value) {
 }
 
 InitialPiece scalar(const Module &module, const Constant &constant, uint64_t start, uint64_t size) {
-  ConstantFacts facts = constant.getType()->isVectorTy() ? ConstantFacts{ConstantKind::Other, 0, 0}
-                                                         : constant_facts(module, constant);
+  ConstantFacts facts =
+      constant.getType()->isVectorTy() ? ConstantFacts{ConstantKind::Other, 0, 0} : constant_facts(module, constant);
   if (facts.kind == ConstantKind::Address)
     facts.high = reinterpret_cast<uintptr_t>(&global_under(module, constant));
   return {facts.kind, start, size, facts.low, facts.high};
