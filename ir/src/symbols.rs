@@ -1,0 +1,169 @@
+//! What the functions of a translation unit share: types, globals, files and positions.
+
+use std::ops::Range;
+use std::path::PathBuf;
+
+use index_vec::{IndexVec, define_index_type};
+
+/// The widest integer that is modelled, in bits.
+pub const MAX_WIDTH: u32 = 128;
+
+define_index_type! { pub struct GlobalId = u32; }
+define_index_type! { pub struct FileId = u32; }
+define_index_type! {
+    /// A type in the tree of type-based alias analysis.
+    pub struct TypeTag = u32;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Position {
+    pub file: FileId,
+    pub line: u32,
+    /// In bytes from 1; zero if unknown.
+    pub column: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Type {
+    Void,
+    Integer(u8),
+    Pointer {
+        width: u8,
+        null_is_valid: bool,
+    },
+    /// An IEEE binary format, held as its bit pattern.
+    Float(u8),
+    /// Vectors, aggregates, and integers wider than [`MAX_WIDTH`].
+    Unmodelled,
+}
+
+impl Type {
+    pub const BOOL: Type = Type::Integer(1);
+
+    pub fn width(self) -> Option<u32> {
+        match self {
+            Type::Integer(width) | Type::Pointer { width, .. } | Type::Float(width) => Some(width.into()),
+            Type::Void | Type::Unmodelled => None,
+        }
+    }
+
+    pub fn is_pointer(self) -> bool {
+        matches!(self, Type::Pointer { .. })
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Language {
+    #[default]
+    C,
+    Cpp,
+}
+
+#[derive(Default)]
+pub struct Symbols {
+    pub globals: IndexVec<GlobalId, Global>,
+    pub files: IndexVec<FileId, SourceFile>,
+    pub types: IndexVec<TypeTag, TypeNode>,
+    /// The host's name for each struct type.
+    pub structs: Vec<String>,
+    pub language: Language,
+    pub is_big_endian: bool,
+    /// The file that was compiled, as the compiler opened it.
+    pub main_file: PathBuf,
+    pub main_file_in_debug_info: Option<SourceFile>,
+}
+
+/// A scalar type, or a member of a struct. A member's parent is what it holds.
+pub struct TypeNode {
+    pub parent: Option<TypeTag>,
+    pub is_member: bool,
+}
+
+/// A file as debug information names it, which may be after a prefix map.
+pub struct SourceFile {
+    pub directory: PathBuf,
+    pub name: PathBuf,
+}
+
+#[derive(Default)]
+pub struct Global {
+    pub name: String,
+    pub alignment: u64,
+    /// In bytes, if no other translation unit can change it.
+    pub size: Option<u64>,
+    pub is_constant: bool,
+    /// Whether it is weak and may be null, or is an alias: then nothing is known about its address.
+    pub is_opaque: bool,
+    /// Whether it is certain to share its memory with no other symbol.
+    pub is_distinct: bool,
+    /// Whether it is a function whose real body is elsewhere.
+    pub is_external: bool,
+    pub definition: Option<Definition>,
+    /// This and the initialiser are filled in only when the host is asked for them.
+    pub is_never_written: bool,
+    pub initialiser: Option<Initialiser>,
+}
+
+/// What a variable starts with, if the linker cannot change that.
+#[derive(Default)]
+pub struct Initialiser {
+    pub size: u64,
+    /// Zeros follow, up to the size.
+    pub bytes: Vec<u8>,
+    /// In order.
+    pub holes: Vec<Hole>,
+}
+
+/// Bytes of an initialiser that are no numbers: an offset from a global, or else something that is not modelled.
+pub struct Hole {
+    pub bytes: Range<u64>,
+    pub address: Option<(GlobalId, i64)>,
+}
+
+impl Initialiser {
+    /// The first hole among `bytes`.
+    pub fn hole_in(&self, bytes: Range<u64>) -> Option<&Hole> {
+        self.holes
+            .get(self.holes.partition_point(|hole| hole.bytes.end <= bytes.start))
+            .filter(|hole| hole.bytes.start < bytes.end)
+    }
+}
+
+#[derive(Clone)]
+pub struct Definition {
+    /// As the source spells it.
+    pub name: String,
+    pub position: Option<Position>,
+    pub parameters: Vec<Type>,
+    pub result: Type,
+    /// Whether the first parameter may be `this`.
+    pub has_this: bool,
+    pub is_variadic: bool,
+    /// False if the linker may pick another body, or if the body only works as a real call.
+    pub can_inline: bool,
+    /// Whether the linker may pick another body, which may take other parameters.
+    pub is_replaceable: bool,
+    pub size: usize,
+}
+
+impl Symbols {
+    /// Whether C lets an access with one tag see a write with the other.
+    pub fn tags_may_alias(&self, a: TypeTag, b: TypeTag) -> bool {
+        let ancestors = |tag: TypeTag| std::iter::successors(Some(tag), |&tag| self.types[tag].parent);
+        ancestors(a).any(|tag| tag == b)
+            || ancestors(b).any(|tag| tag == a)
+            || ancestors(a).last() != ancestors(b).last()
+    }
+
+    /// The type of the access, whatever struct it is a member of.
+    pub fn scalar_type(&self, mut tag: TypeTag) -> TypeTag {
+        while let TypeNode { parent: Some(inner), is_member: true } = self.types[tag] {
+            tag = inner;
+        }
+        tag
+    }
+
+    pub fn definition(&self, function: GlobalId) -> &Definition {
+        self.globals[function].definition.as_ref().expect("only defined functions are checked or inlined")
+    }
+}
