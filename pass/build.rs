@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::{env, fs};
 
+const BRIDGES: [&str; 2] = ["src/llvm/bridge.rs", "src/entry.rs"];
+
 fn main() -> Result<(), Box<dyn Error>> {
     let chosen: Vec<u32> =
         (16..=22).filter(|version| env::var_os(format!("CARGO_FEATURE_LLVM{version}")).is_some()).collect();
@@ -19,7 +21,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         Ok::<_, Box<dyn Error>>(String::from_utf8(output.stdout)?.trim().to_owned())
     };
 
-    let mut build = cxx_build::bridge("src/llvm/bridge.rs");
+    let mut build = cxx_build::bridges(BRIDGES);
     build
         .files(["cpp/facts.cpp", "cpp/initialisers.cpp", "cpp/output.cpp", "cpp/plugin.cpp", "cpp/verdict.cpp"])
         .std("c++17");
@@ -41,6 +43,8 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     println!("cargo::rerun-if-env-changed={variable}");
     println!("cargo::rerun-if-changed=cpp");
-    println!("cargo::rerun-if-changed=src/llvm/bridge.rs");
+    for bridge in BRIDGES {
+        println!("cargo::rerun-if-changed={bridge}");
+    }
     Ok(())
 }

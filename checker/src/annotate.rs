@@ -1,36 +1,31 @@
 //! Lists each instruction's undefined-behaviour conditions, for `opt -passes=stack-annotate`.
 
+use stack_ir::GlobalId;
+
 use crate::encode::{self, Settings};
-use crate::options::Options;
-use crate::prepare;
-use crate::program::Program;
-use crate::source::Sources;
-use crate::unit::Unit;
+use crate::host::{Files, Host};
+use crate::prepare::Preparer;
+use crate::sources::Sources;
 
 pub struct Annotation {
-    /// The host's instruction.
-    pub handle: usize,
+    pub function: GlobalId,
+    /// Which of its instructions in the host.
+    pub number: u32,
     pub kind: &'static str,
     pub condition: &'static str,
 }
 
 /// Conditions that can never hold, such as overflow in a sum of two promoted bytes, are left out.
-pub fn annotate(program: &mut dyn Program) -> Vec<Annotation> {
-    let (sources, options) = (Sources::default(), Options::default());
-    let mut annotations = Vec::new();
-    for id in program.definitions() {
-        let (function, flow) = prepare::prepare(program, id, None);
-        let unit = Unit {
-            function: &function,
-            flow: &flow,
-            program,
-            symbols: program.symbols(),
-            sources: &sources,
-            options: &options,
-        };
-        let encoding = encode::encode(&unit, &Settings { keep_repeats: true, ..Settings::default() });
+pub fn annotate(host: &mut dyn Host, files: &dyn Files) -> Vec<Annotation> {
+    let (sources, mut preparer, mut annotations) = (Sources::new(files, &[]), Preparer::default(), Vec::new());
+    for function in host.definitions() {
+        let lifted = host.lift(function);
+        let prepared = preparer.prepare(host, &sources, lifted, false);
+        let encoding =
+            encode::encode(prepared.unit(host.symbols()), &Settings { keep_repeats: true, ..Settings::default() });
         annotations.extend(encoding.hazards.iter().map(|hazard| Annotation {
-            handle: function.values[hazard.instruction].handle,
+            function,
+            number: prepared.function.values[hazard.instruction].number,
             kind: hazard.rule.kind.name(),
             condition: hazard.rule.condition,
         }));

@@ -1,26 +1,32 @@
 //! Finds unstable code, and operations that are always undefined, in one translation unit.
 //!
-//! The host copies functions into the [`ir`]. Each then passes through `prepare`, `encode`, `decide`
-//! and `report`, which read the `source` text where the IR does not tell enough.
+//! `module.rs` takes each function through the stages. `docs/architecture.md` says what each may know.
 
 #![forbid(unsafe_code)]
 
 mod annotate;
-mod decide;
+mod doubt;
+mod effects;
 mod encode;
 mod execution;
-pub mod ir;
-mod library;
+mod filter;
+mod host;
+mod idioms;
 mod module;
 mod options;
+mod policy;
 mod prepare;
-pub mod program;
+mod prove;
 mod report;
 mod rules;
-mod source;
+mod sources;
+#[cfg(test)]
+mod testing;
 mod unit;
+mod written;
 
 pub use annotate::{Annotation, annotate};
+pub use host::{Files, Host, Probe, Question};
 pub use module::analyse;
 pub use options::Options;
-pub use report::{Category, Location, Message, Remark};
+pub use report::{Category, Location, Remark};

@@ -7,8 +7,8 @@ use solver_shim::Strategy;
 use stack_kinds::Kind;
 
 pub const DEFAULT_BUDGET: u64 = 2500;
-pub const USAGE: &str =
-    "pedantic, warn, disable=KIND, enable=KIND, budget=STEPS, system-prefix=DIR, solver=fast|plain, discard-module";
+pub const USAGE: &str = "pedantic, warn, disable=KIND, enable=KIND, budget=STEPS, system-prefix=DIR, \
+    solver=fast|plain, discard-module, print=STAGE";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Options {
@@ -17,11 +17,46 @@ pub struct Options {
     pub warn: bool,
     /// Whether to empty the module afterwards, so that nothing is optimised or compiled.
     pub discard_module: bool,
-    pub(crate) disabled: BTreeSet<Kind>,
+    disabled: BTreeSet<Kind>,
     /// Solver steps for one query.
     pub(crate) budget: u64,
     pub(crate) system_prefixes: Vec<PathBuf>,
     pub(crate) strategy: Strategy,
+    pub(crate) printed: BTreeSet<Stage>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Stage {
+    Lifted,
+    Prepared,
+    Effects,
+    Encoded,
+    Proved,
+    Findings,
+    Queries,
+}
+
+impl Stage {
+    const ALL: [Stage; 7] = [
+        Stage::Lifted,
+        Stage::Prepared,
+        Stage::Effects,
+        Stage::Encoded,
+        Stage::Proved,
+        Stage::Findings,
+        Stage::Queries,
+    ];
+
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+
+    fn named(name: &str) -> Result<Stage, String> {
+        let found = Stage::ALL.into_iter().find(|stage| stage.name() == name);
+        found.ok_or_else(|| {
+            format!("unknown stage '{name}'; the stages are: {}", Stage::ALL.map(Stage::name).join(", "))
+        })
+    }
 }
 
 impl Default for Options {
@@ -34,11 +69,24 @@ impl Default for Options {
             budget: DEFAULT_BUDGET,
             system_prefixes: Vec::new(),
             strategy: Strategy::Fast,
+            printed: BTreeSet::new(),
         }
     }
 }
 
 impl Options {
+    pub fn prints(&self) -> bool {
+        !self.printed.is_empty()
+    }
+
+    pub(crate) fn is_enabled(&self, kind: Kind) -> bool {
+        !self.disabled.contains(&kind)
+    }
+
+    pub(crate) fn disables_any(&self) -> bool {
+        !self.disabled.is_empty()
+    }
+
     /// Applies a list of options from left to right.
     pub fn apply(&mut self, list: &str) -> Result<(), String> {
         for option in list.split(',').map(str::trim).filter(|option| !option.is_empty()) {
@@ -56,6 +104,7 @@ impl Options {
                 ("system-prefix", Some(directory)) if !directory.is_empty() => {
                     self.system_prefixes.push(directory.into())
                 }
+                ("print", Some(stage)) => _ = self.printed.insert(Stage::named(stage)?),
                 ("solver", Some("fast")) => self.strategy = Strategy::Fast,
                 ("solver", Some("plain")) => self.strategy = Strategy::Plain,
                 _ => return Err(format!("unknown option '{option}'; the options, separated by commas, are: {USAGE}")),

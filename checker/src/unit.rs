@@ -1,51 +1,42 @@
-//! One prepared function, with everything that the later stages read about it.
+//! One prepared function, with what the later stages read about it. It has no source text.
 
-use crate::ir::{Call, Function, OWN_FRAME, Op, Value};
-use crate::library::{Role, Row};
-use crate::options::Options;
-use crate::prepare::Flow;
-use crate::program::{Definition, Program, Symbols};
-use crate::source::Sources;
+use stack_ir::{Definition, Flow, Function, Language, Symbols, Value};
 
+use crate::effects::{Action, Calls, Effects};
+
+#[derive(Clone, Copy)]
 pub(crate) struct Unit<'a> {
     pub function: &'a Function,
     pub flow: &'a Flow,
-    pub program: &'a dyn Program,
+    pub calls: &'a Calls,
     pub symbols: &'a Symbols,
-    pub sources: &'a Sources,
-    pub options: &'a Options,
 }
 
-impl Unit<'_> {
-    pub fn definition(&self) -> &Definition {
-        self.symbols.definition(self.function.frames[OWN_FRAME].function)
+impl<'a> Unit<'a> {
+    pub fn definition(&self) -> &'a Definition {
+        self.symbols.definition(self.function.id())
     }
 
-    /// What `value` does, if it calls a library function.
+    /// What `value` does, if it is a call or acts like one.
     #[inline]
-    pub fn role(&self, value: Value) -> Option<Role> {
-        Some(self.library_row(value)?.role)
+    pub fn effects(&self, value: Value) -> Option<&'a Effects> {
+        self.calls.of(value)
     }
 
-    #[inline]
-    pub fn library_row(&self, value: Value) -> Option<&'static Row> {
-        let Op::Call(Call { is_library: true, .. }) = self.function.op(value) else { return None };
-        Some(self.symbols.globals[self.function.callee(value)?].library?.row)
+    pub fn action(&self, value: Value) -> Action {
+        self.effects(value).map_or(Action::None, |effects| effects.action)
     }
 
-    /// The IR does not name its language, but symbols and the file's name do.
     pub fn is_cpp(&self) -> bool {
-        let extension = self.symbols.main_file.extension().and_then(|extension| extension.to_str());
-        self.symbols.globals[self.function.frames[OWN_FRAME].function].name.starts_with("_Z")
-            || matches!(extension, Some("cpp" | "cc" | "cxx" | "c++" | "C" | "ii" | "mm"))
+        self.symbols.language == Language::Cpp
     }
 
     /// Whether the function is a C program's `main`. In C++, constructors run before it.
     pub fn starts_program(&self) -> bool {
-        self.symbols.globals[self.function.frames[OWN_FRAME].function].name == "main" && !self.is_cpp()
+        self.symbols.globals[self.function.id()].name == "main" && !self.is_cpp()
     }
 
     pub fn is_inlined(&self, value: Value) -> bool {
-        self.function.values[value].frame != OWN_FRAME
+        self.function.is_inlined(value)
     }
 }

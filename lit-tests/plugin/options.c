@@ -22,7 +22,7 @@
 // RUN: env STACK_LOG=debug %check %s 2>&1 | FileCheck %s --check-prefix=LOG
 // LOG: function{name="get"}:lift: {{.*}} time.busy=
 // LOG: function{name="get"}:encode:
-// LOG: function{name="get"}:decide:
+// LOG: function{name="get"}:propose:
 // LOG: verdicts{probes=2}:
 
 // RUN: env STACK_OPTIONS=discard-module %clang -fpass-plugin=%plugin -O2 -g -S -emit-llvm %s -o - | not grep define

@@ -18,7 +18,7 @@ struct Diagnostic;
 struct FileName;
 struct FunctionFacts;
 struct GlobalFacts;
-struct InitialPiece;
+struct InitialiserFacts;
 struct InstructionFacts;
 struct Listeners;
 struct Probe;
@@ -48,11 +48,13 @@ rust::Vec<TagFacts> type_tags(const llvm::Value &access);
 FileName file_name(const llvm::Value &function_or_instruction);
 rust::Vec<uint8_t> main_file(const llvm::Module &module);
 FileName main_file_in_debug_info(const llvm::Module &module);
+bool is_cpp(const llvm::Module &module);
+bool is_big_endian(const llvm::Module &module);
 
 // initialisers.cpp
 bool is_never_written(const llvm::Value &global);
-InitialPiece initial_piece(const llvm::Value &global, uint64_t offset);
-bool is_big_endian(const llvm::Module &module);
+InitialiserFacts initialiser_facts(const llvm::Value &global);
+const llvm::Value &global_at(const llvm::Value &global, uint64_t offset);
 
 // output.cpp
 Listeners listeners(const llvm::Module &module);

@@ -1,6 +1,8 @@
 // Reads what the C API does not show. Nothing here changes the module.
 #include "stack/src/llvm/bridge.rs.h"
 
+#include <llvm/BinaryFormat/Dwarf.h>
+#include <llvm/Config/llvm-config.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
@@ -75,6 +77,14 @@ const Value *strip_offsets(const Module &module, const Value &pointer, APInt &of
   return pointer.stripAndAccumulateConstantOffsets(module.getDataLayout(), offset, true);
 }
 
+// Units that only track locations are left out of the module's own list.
+const DICompileUnit *compile_unit(const Module &module) {
+  for (const Function &function : module)
+    if (const DISubprogram *source = function.getSubprogram(); source && source->getUnit())
+      return source->getUnit();
+  return nullptr;
+}
+
 } // namespace
 
 InstructionFacts instruction_facts(const Value &value) {
@@ -85,6 +95,8 @@ InstructionFacts instruction_facts(const Value &value) {
   if (const DILocation *location = instruction->getDebugLoc())
     facts.place = {reinterpret_cast<size_t>(location->getFile()), location->getLine(), location->getColumn()};
   facts.no_signed_wrap = isa<OverflowingBinaryOperator>(instruction) && instruction->hasNoSignedWrap();
+  facts.no_unsigned_wrap = isa<OverflowingBinaryOperator>(instruction) && instruction->hasNoUnsignedWrap();
+  facts.is_exact = isa<PossiblyExactOperator>(instruction) && instruction->isExact();
   facts.from_sanitizer =
       (isa<CmpInst>(instruction) || isa<BinaryOperator>(instruction) || isa<CastInst>(instruction)) &&
       instruction->hasMetadata(LLVMContext::MD_nosanitize);
@@ -207,6 +219,8 @@ ConstantFacts constant_facts(const Module &module, const Value &constant) {
     return bits(number->getValueAPF().bitcastToAPInt());
   if (isa<ConstantPointerNull>(constant))
     return {ConstantKind::Bits, 0, 0};
+  if (isa<UndefValue>(constant))
+    return {isa<PoisonValue>(constant) ? ConstantKind::Poison : ConstantKind::Undef, 0, 0};
   if (!constant.getType()->isPointerTy())
     return other;
   if (const auto *cast = dyn_cast<ConstantExpr>(&constant); cast && cast->getOpcode() == Instruction::IntToPtr)
@@ -261,6 +275,9 @@ FunctionFacts function_facts(const Value &value) {
                    !function->hasParamAttribute(0, Attribute::StructRet) &&
                    function->getParamDereferenceableBytes(0) + function->getParamDereferenceableOrNullBytes(0) > 0;
   facts.null_is_valid = function->nullPointerIsDefined();
+  facts.limits_builtins = any_of(function->getAttributes().getFnAttrs(), [](const Attribute &attribute) {
+    return attribute.isStringAttribute() && attribute.getKindAsString().starts_with("no-builtin");
+  });
   facts.must_progress = function->mustProgress();
   return facts;
 }
@@ -355,12 +372,27 @@ FileName file_name(const Value &value) {
 
 rust::Vec<uint8_t> main_file(const Module &module) { return bytes(module.getSourceFileName()); }
 
-// Units that only track locations are left out of the module's own list.
 FileName main_file_in_debug_info(const Module &module) {
-  for (const Function &function : module)
-    if (const DISubprogram *source = function.getSubprogram(); source && source->getUnit())
-      return name_of(source->getUnit()->getFile());
-  return {};
+  const DICompileUnit *unit = compile_unit(module);
+  return name_of(unit ? unit->getFile() : nullptr);
 }
+
+// Without debug information, only mangled names tell.
+bool is_cpp(const Module &module) {
+  const DICompileUnit *unit = compile_unit(module);
+  if (!unit)
+    return any_of(module,
+                  [](const Function &function) { return !function.empty() && function.getName().starts_with("_Z"); });
+#if LLVM_VERSION_MAJOR >= 22
+  unsigned language = unit->getSourceLanguage().getName();
+  if (unit->getSourceLanguage().hasVersionedName())
+    return language == dwarf::DW_LNAME_C_plus_plus || language == dwarf::DW_LNAME_ObjC_plus_plus;
+#else
+  unsigned language = unit->getSourceLanguage();
+#endif
+  return language == dwarf::DW_LANG_ObjC_plus_plus || dwarf::isCPlusPlus(static_cast<dwarf::SourceLanguage>(language));
+}
+
+bool is_big_endian(const Module &module) { return module.getDataLayout().isBigEndian(); }
 
 } // namespace stack

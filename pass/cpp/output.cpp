@@ -30,6 +30,9 @@ template <class Remark> void emit_as(const Function &function, const Diagnostic 
   Remark remark(pass_name, view(diagnostic.name), locate(function, diagnostic), &function.getEntryBlock());
   for (const Piece &piece : diagnostic.pieces)
     remark << DiagnosticInfoOptimizationBase::Argument(view(piece.key), view(piece.text));
+  remark << DiagnosticInfoOptimizationBase::setExtraArgs();
+  for (const Piece &piece : diagnostic.details)
+    remark << DiagnosticInfoOptimizationBase::Argument(view(piece.key), view(piece.text));
   function.getContext().diagnose(remark);
 }
 

@@ -1,4 +1,5 @@
 // Loading and registration. Until the host's version is known to match, nothing here may call into LLVM.
+#include "stack/src/entry.rs.h"
 #include "stack/src/llvm/bridge.rs.h"
 
 #include <llvm-c/Core.h>

@@ -11,9 +11,10 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::fmt::format::FmtSpan;
 use tracing_subscriber::prelude::*;
 
+use crate::host::{Disk, LlvmHost};
 use crate::llvm::bridge::{self, Diagnostic, Piece, Severity};
 use crate::llvm::{self, Module};
-use crate::program::LlvmProgram;
+use crate::symbols::SymbolTable;
 
 /// Returns whether the module was changed.
 pub fn run_pass(mut module: Pin<&mut bridge::Module>, name: &str, level: &str) -> bool {
@@ -21,8 +22,8 @@ pub fn run_pass(mut module: Pin<&mut bridge::Module>, name: &str, level: &str) -
     SET_UP.call_once(set_up_logging);
     let run = AssertUnwindSafe(|| {
         if name == "stack-annotate" {
-            let annotations = stack_checker::annotate(&mut LlvmProgram::new(Module(&module), level));
-            llvm::annotate(module.as_mut(), &annotations);
+            let notes = annotations(Module(&module), level);
+            llvm::annotate(module.as_mut(), &notes);
             return true;
         }
         let Ok(options) = options().inspect_err(|message| bridge::emit_error(&module, message)) else { return false };
@@ -41,12 +42,23 @@ pub fn run_pass(mut module: Pin<&mut bridge::Module>, name: &str, level: &str) -
             line: 0,
             column: 0,
             pieces,
+            details: Vec::new(),
         };
         if let Some(function) = Module(&module).functions().find(|function| function.blocks().next().is_some()) {
             bridge::emit(function.bridge(), &diagnostic);
         }
         false
     })
+}
+
+/// The handle of each instruction that has a condition, and its text.
+fn annotations(module: Module, level: &str) -> Vec<(usize, String)> {
+    let mut host = LlvmHost { table: SymbolTable::new(module), level };
+    let annotations = stack_checker::annotate(&mut host, &Disk);
+    let instructions =
+        host.instructions(&annotations.iter().map(|note| (note.function, note.number)).collect::<Vec<_>>());
+    let texts = annotations.iter().map(|note| format!("{}: {}", note.kind, note.condition));
+    instructions.into_iter().map(|instruction| instruction.handle()).zip(texts).collect()
 }
 
 /// The environment first, so that the command line wins.
@@ -62,12 +74,12 @@ fn options() -> Result<Options, String> {
 
 fn check(module: Module, options: &Options, level: &str) {
     let listeners = bridge::listeners(module.0);
-    if !(listeners.findings || listeners.missed || listeners.analysis || options.warn) {
+    if !(listeners.findings || listeners.missed || listeners.analysis || options.warn || options.prints()) {
         return;
     }
-    let mut program = LlvmProgram::new(module, level);
-    for Remark { category, name, function, location, message } in
-        stack_checker::analyse(&mut program, options, listeners.analysis)
+    let mut host = LlvmHost { table: SymbolTable::new(module), level };
+    for Remark { category, name, function, location, message, details } in
+        stack_checker::analyse(&mut host, &Disk, options, listeners.analysis)
     {
         let severity = match category {
             Category::Finding if options.warn => Severity::Warning,
@@ -77,10 +89,11 @@ fn check(module: Module, options: &Options, level: &str) {
         };
         let (file, line, column) =
             location.map(|at| (at.file.as_os_str().as_bytes().to_vec(), at.line, at.column)).unwrap_or_default();
-        let pieces = message.0.into_iter().map(|(key, text)| Piece { key: key.into(), text }).collect();
+        let [pieces, details] =
+            [message, details].map(|all| all.into_iter().map(|(key, text)| Piece { key: key.into(), text }).collect());
         bridge::emit(
-            program.value_of(function).bridge(),
-            &Diagnostic { severity, name: name.into(), file, line, column, pieces },
+            host.table.value_of(function).bridge(),
+            &Diagnostic { severity, name: name.into(), file, line, column, pieces, details },
         );
     }
 }

@@ -3,7 +3,10 @@
 #![deny(unsafe_code)]
 
 mod driver;
+#[allow(unsafe_code)]
+mod entry;
+mod host;
 mod lift;
 #[allow(unsafe_code)]
 mod llvm;
-mod program;
+mod symbols;

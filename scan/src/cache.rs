@@ -57,8 +57,7 @@ struct State {
 
 impl<'a> Cache<'a> {
     pub fn default_directory() -> Option<PathBuf> {
-        let configured = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
-        Some(configured.or_else(|| Some(std::env::home_dir()?.join(".cache")))?.join("stack-scan"))
+        Some(dirs::cache_dir()?.join("stack-scan"))
     }
 
     pub fn open(directory: PathBuf, compiler: &'a Compiler) -> io::Result<Cache<'a>> {

@@ -99,7 +99,7 @@ mod tests {
                 start..end,
                 (0..random.usize(..2)).map(|_| *random.choice(b"\"'\\{}[],-x \xff\0").unwrap()).collect::<Vec<_>>(),
             );
-            match Database::parse("db".as_ref(), &files::decode(&bytes)) {
+            match Database::parse("db".as_ref(), &stack_source::decode(&bytes)) {
                 Ok(database) => {
                     let translator = Translator::new(&database, false);
                     accepted += database.entries.iter().filter(|entry| translator.translate(entry).is_ok()).count();

@@ -2,25 +2,14 @@
 
 use std::io::Write;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use path_clean::PathClean;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Deserializer;
-
-/// UTF-8 or UTF-16 with a byte-order mark, and otherwise UTF-8 or, failing that, Latin-1.
-pub fn decode(bytes: &[u8]) -> String {
-    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&rest.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect::<Vec<_>>())
-    };
-    match bytes {
-        [0xef, 0xbb, 0xbf, rest @ ..] => String::from_utf8_lossy(rest).into_owned(),
-        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
-        _ => str::from_utf8(bytes).map_or_else(|_| bytes.iter().map(|&byte| char::from(byte)).collect(), str::to_owned),
-    }
-}
+use stack_source::decode;
 
 pub fn read_text(path: &Path) -> Result<String> {
     Ok(decode(&std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?))
@@ -85,15 +74,7 @@ pub fn write_atomically(path: &Path, contents: &[u8]) -> Result<()> {
 
 /// One spelling for each file: links are followed if it exists.
 pub fn resolve(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| {
-        let mut plain = PathBuf::new();
-        for component in std::path::absolute(path).unwrap_or_default().components() {
-            if component != Component::ParentDir || !plain.pop() {
-                plain.push(component);
-            }
-        }
-        plain
-    })
+    path.canonicalize().unwrap_or_else(|_| std::path::absolute(path).unwrap_or_default().clean())
 }
 
 /// `path` from `base` if it lies under it, and otherwise whole.

@@ -5,14 +5,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
 
-use crate::files;
-use crate::report::{Category, Cause, Excerpt, Finding, Place, Report, Undecided};
-
-/// How many lines are kept before and after a place, and how many characters of each.
-const CONTEXT: usize = 2;
-const LONGEST_LINE: usize = 1000;
+use crate::excerpt::Listing;
+use crate::report::{Category, Cause, Finding, Note, Place, Point, Report, Span, Undecided};
+use crate::{files, fingerprint};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "PascalCase")]
@@ -32,8 +28,35 @@ struct Location {
 }
 
 impl Record {
+    fn fields(&self, key: &str) -> impl Iterator<Item = &String> {
+        self.args.iter().filter_map(move |piece| piece.get(key))
+    }
+
     fn field(&self, key: &str) -> Option<String> {
-        self.args.iter().find_map(|piece| piece.get(key)).cloned()
+        self.fields(key).next().cloned()
+    }
+
+    /// The words of a note, which has no other keys.
+    fn text(&self) -> String {
+        self.args.iter().flat_map(BTreeMap::values).map(String::as_str).collect()
+    }
+
+    /// The words of a cause without their prefix, and with the files of its calls as `name_of` names them.
+    fn cause(&self, name_of: impl Fn(&str) -> String) -> String {
+        let mut sites = self.fields("CallFile").zip(self.fields("CallLine"));
+        let pieces = self.args.iter().flatten().skip_while(|(key, _)| *key != "Cause");
+        let words = pieces.filter_map(|(key, text)| match key.as_str() {
+            "CallSite" => sites.next().map(|(file, line)| format!("{}:{line}", name_of(file))),
+            "CallFile" | "CallLine" => None,
+            _ => Some(text.clone()),
+        });
+        words.collect()
+    }
+
+    fn span(&self) -> Option<Span> {
+        let number = |key| self.field(key)?.parse().ok();
+        let point = |line, column| Some(Point { line: number(line)?, column: number(column)? });
+        Some(Span { start: point("StartLine", "StartColumn")?, end: point("EndLine", "EndColumn")? })
     }
 }
 
@@ -59,75 +82,55 @@ pub fn parse(yaml: &str) -> Result<Vec<Record>> {
 pub fn add_to(report: &mut Report, records: &[Record], source: &Path, directory: &Path) {
     let root = report.root.clone();
     let name_of = |file: &str| files::relative(&files::resolve(&directory.join(file)), &root);
-    let mut texts: HashMap<String, Vec<u8>> = HashMap::new();
+    let mut listings: HashMap<String, Listing> = HashMap::new();
     for record in records {
-        let pieces = record.args.iter().flatten().map(|(key, text)| match text.rsplit_once(':') {
-            Some((file, line)) if key == "CallSite" => format!("{}:{line}", name_of(file)),
-            _ => text.clone(),
-        });
-        let message: String = pieces.collect();
         let (file, line, column) = match &record.debug_loc {
             Some(at) => (name_of(&at.file), at.line, at.column.max(1)),
             None => (files::relative(source, &root), 1, 1),
         };
-        let mut place = || {
-            let text = texts.entry(file.clone()).or_insert_with(|| std::fs::read(root.join(&file)).unwrap_or_default());
-            Place { file: file.clone(), line, column, excerpt: excerpt(text, line, column) }
-        };
+        let read = || Listing::read(&root.join(&file));
+        let place =
+            |listing: &Listing| Place { file: file.clone(), line, column, excerpt: listing.excerpt(line, column) };
         match record.name.as_str() {
             "Counts" => {
                 report.summary.checks += record.field("Checks").and_then(|count| count.parse().ok()).unwrap_or(0)
             }
             "UnstableCode" | "UndefinedBehavior" => {
+                let listing = listings.entry(file.clone()).or_insert_with(read);
                 let included = file != files::relative(source, &root);
-                report.findings.push(finding(record, place(), &message, included));
+                report.findings.push(finding(record, place(listing), listing.line(line), included));
             }
             "Cause" => {
-                let cause = Cause { place: place(), message: message.trim_start_matches("cause: ").to_owned() };
-                report.findings.last_mut().into_iter().for_each(|finding| finding.causes.push(cause.clone()));
+                let place = place(listings.entry(file.clone()).or_insert_with(read));
+                if let Some(finding) = report.findings.last_mut() {
+                    finding.causes.push(Cause { place, message: record.cause(name_of) });
+                }
             }
             "UndecidedCheck" | "UndecidedOperation" | "Skipped" => {
-                report.undecided.push(Undecided { file, line, column, message })
+                report.undecided.push(Undecided { file, line, column, message: record.text() })
             }
-            _ => {}
+            topic => report.notes.push(Note { file, line, column, topic: topic.to_owned(), message: record.text() }),
         }
     }
 }
 
-fn finding(record: &Record, place: Place, message: &str, included: bool) -> Finding {
-    let kinds = record.field("Kinds").unwrap_or_default();
-    // Nothing in this depends on line numbers, on white space, or on the words of the message.
-    let line = place.source_line().map(Into::into);
-    let code: String = record.field("Check").or(line).unwrap_or_default().split_whitespace().collect();
-    let identity = [&place.file, &record.function, kinds.split(',').next().unwrap_or_default(), &code].join("\0");
+fn finding(record: &Record, place: Place, line: Option<&[u8]>, included: bool) -> Finding {
+    let kinds: Vec<String> = record.field("Kinds").unwrap_or_default().split(',').map(Into::into).collect();
+    let code = record.field("Identity").or_else(|| line.map(fingerprint::code_of)).unwrap_or_default();
     Finding {
+        fingerprint: fingerprint::of(&place.file, &record.function, &kinds[0], &code),
         place,
         verdict: record.field("Verdict"),
         category: if record.name == "UnstableCode" { Category::Unstable } else { Category::Undefined },
-        kinds: kinds.split(',').map(Into::into).collect(),
+        kinds,
         function: record.function.clone(),
-        message: message.rsplit_once("; hint: ").map_or(message, |parts| parts.0).to_owned(),
+        message: record.field("Message").unwrap_or_else(|| record.text()),
         check: record.field("Check"),
+        span: record.span(),
         becomes: record.field("Becomes"),
         input: record.field("Input"),
         hint: record.field("Hint").unwrap_or_default(),
-        fingerprint: format!("{:016x}", xxh3_64(identity.as_bytes())),
         causes: Vec::new(),
         included: Some(included),
     }
-}
-
-fn excerpt(text: &[u8], line: usize, column: usize) -> Option<Excerpt> {
-    let ends =
-        memchr::memchr2_iter(b'\n', b'\r', text).filter(|&end| !text[end..].starts_with(b"\r\n")).map(|end| end + 1);
-    let ends = ends.chain(Some(text.len()).filter(|_| text.last().is_some_and(|last| !b"\r\n".contains(last))));
-    let lines = ends.scan(0, |start, end| Some(text[std::mem::replace(start, end)..end].trim_ascii_end()));
-    let first_line = line.saturating_sub(CONTEXT).max(1);
-    let lines: Vec<&[u8]> = lines.take(line + CONTEXT).skip(first_line - 1).collect();
-    let own = lines.get(line.checked_sub(first_line)?)?;
-    Some(Excerpt {
-        first_line,
-        character: files::decode(&own[..own.len().min(column - 1)]).chars().count() + 1,
-        lines: lines.iter().map(|line| files::decode(line).chars().take(LONGEST_LINE).collect()).collect(),
-    })
 }

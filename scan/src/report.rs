@@ -27,6 +27,9 @@ pub struct Report {
     /// The findings that a baseline has.
     pub baselined: Vec<Finding>,
     pub undecided: Vec<Undecided>,
+    /// Where the plugin saw less than it would like, or has something else to say. Older reports have none.
+    #[serde(default)]
+    pub notes: Vec<Note>,
     pub failures: Vec<Failure>,
     pub analysed: Vec<String>,
     /// The files that are not C or C++.
@@ -52,6 +55,9 @@ pub struct Finding {
     pub function: String,
     pub message: String,
     pub check: Option<String>,
+    /// Where the check is written.
+    #[serde(default)]
+    pub span: Option<Span>,
     pub becomes: Option<String>,
     pub input: Option<String>,
     pub hint: String,
@@ -96,6 +102,29 @@ pub struct Excerpt {
     /// The column, in characters.
     pub character: usize,
     pub lines: Vec<String>,
+}
+
+/// The end is just past the last byte.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Span {
+    pub start: Point,
+    pub end: Point,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Point {
+    pub line: usize,
+    pub column: usize,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Note {
+    pub file: String,
+    pub line: usize,
+    pub column: usize,
+    /// The name of the plugin's remark.
+    pub topic: String,
+    pub message: String,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -160,6 +189,7 @@ impl Report {
             whole.findings.extend(report.findings);
             whole.baselined.extend(report.baselined);
             whole.undecided.extend(report.undecided);
+            whole.notes.extend(report.notes);
             whole.failures.extend(report.failures);
             whole.analysed.extend(report.analysed);
             whole.skipped.extend(report.skipped);
@@ -190,11 +220,18 @@ impl Report {
             });
         }
         sort_once(&mut self.undecided);
+        sort_once(&mut self.notes);
         sort_once(&mut self.failures);
         sort_once(&mut self.analysed);
         sort_once(&mut self.skipped);
         self.failures.dedup_by(|a, b| a.file == b.file);
         self.analysed.retain(|file| self.failures.binary_search_by(|failure| failure.file.cmp(file)).is_err());
+    }
+
+    /// The file, line, column and words of all that is neither a finding nor a failure.
+    pub fn remarks(&self) -> impl Iterator<Item = (&str, usize, usize, &str)> {
+        let undecided = self.undecided.iter().map(|item| (&*item.file, item.line, item.column, &*item.message));
+        undecided.chain(self.notes.iter().map(|note| (&*note.file, note.line, note.column, &*note.message)))
     }
 
     pub fn count(&mut self) {

@@ -81,6 +81,7 @@ pub fn scan(arguments: &Scan, outputs: &Outputs) -> Result<Report> {
     }
     report.findings.retain(|finding| !selection.excludes(finding.place.file.as_ref()));
     report.undecided.retain(|undecided| !selection.excludes(undecided.file.as_ref()));
+    report.notes.retain(|note| !selection.excludes(note.file.as_ref()));
     report.normalise();
     Ok(report)
 }

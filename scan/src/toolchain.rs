@@ -59,11 +59,8 @@ fn on_path(program: &Path) -> Option<PathBuf> {
     if program.components().count() > 1 {
         return std::path::absolute(program).ok().filter(|path| path.is_file());
     }
-    let is_compiler =
-        |path: &PathBuf| path.canonicalize().is_ok_and(|real| real.is_file() && !real.ends_with("ccache"));
-    let found =
-        std::env::split_paths(&std::env::var_os("PATH")?).map(|directory| directory.join(program)).find(is_compiler);
-    std::path::absolute(found?).ok()
+    let is_compiler = |path: &PathBuf| path.canonicalize().is_ok_and(|real| !real.ends_with("ccache"));
+    std::path::absolute(which::which_all(program).ok()?.find(is_compiler)?).ok()
 }
 
 fn version_of(clang: &Path) -> Option<u32> {

@@ -10,8 +10,8 @@ use cadical as _;
 use crate::bounds::Bounds;
 use crate::circuit::{Circuit, Gate};
 use crate::lemmas::is_shift;
+use crate::op::Op;
 use crate::semantics::mask;
-use crate::term::Op;
 
 type Node = *mut sys::BoolectorNode;
 

@@ -1,7 +1,7 @@
 //! Value ranges, and how each operator maps its operands' ranges to its own.
 
+use crate::op::Op;
 use crate::semantics::{evaluate, mask, sign_bit, to_signed};
-use crate::term::Op;
 
 /// Inclusive limits on one value, read as unsigned and as signed. Both hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

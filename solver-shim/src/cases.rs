@@ -2,8 +2,8 @@
 
 use crate::bounds::Bounds;
 use crate::circuit::{Circuit, Gate};
+use crate::op::Op;
 use crate::propagate;
-use crate::term::Op;
 
 /// How many conditions may be split on in one case.
 const DEEPEST_SPLIT: u32 = 5;

@@ -1,8 +1,9 @@
 //! One query, copied out of the term store into a dense array in evaluation order.
 
 use crate::bounds::Bounds;
+use crate::op::Op;
 use crate::semantics::evaluate;
-use crate::term::{Op, Term, Terms};
+use crate::term::{Term, Terms};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Gate {

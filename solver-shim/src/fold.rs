@@ -1,7 +1,8 @@
 //! Term constructors and the rewrites that they apply. Every rewrite holds for all values.
 
+use crate::op::Op;
 use crate::semantics::{mask, sign_bit, to_signed};
-use crate::term::{Op, Term, Terms};
+use crate::term::{Term, Terms};
 
 impl Terms {
     /// Applies any operator. `width` matters only to extensions and truncation.

@@ -4,8 +4,8 @@ use fastrand::Rng;
 
 use crate::bounds::Bounds;
 use crate::circuit::{Circuit, Gate};
+use crate::op::Op;
 use crate::semantics::{mask, sign_bit, to_signed};
-use crate::term::Op;
 
 /// An operand of `gate` to change, and a value for it that moves the gate towards `wanted`.
 pub(crate) fn wanted_operand(circuit: &Circuit, gate: &Gate, wanted: u128, random: &mut Rng) -> (usize, u128) {

@@ -1,8 +1,9 @@
 //! Facts about multiplication and division that hold for all values. With them, most queries are
 //! refuted without building a multiplier or a divider.
 
+use crate::op::Op;
 use crate::semantics::sign_bit;
-use crate::term::{Op, Term, Terms};
+use crate::term::{Term, Terms};
 
 /// Whether `term` needs a circuit that is quadratic in a large width.
 pub(crate) fn is_nonlinear(terms: &Terms, term: Term) -> bool {

@@ -13,13 +13,16 @@ mod circuit;
 mod fold;
 mod invert;
 mod lemmas;
+mod op;
 mod propagate;
 mod search;
 mod semantics;
+mod smtlib;
 mod solver;
 mod term;
 
 pub use bounds::Bounds;
+pub use op::Op;
 pub use semantics::{mask, sign_bit, to_signed};
 pub use solver::{Extent, Model, Outcome, Shortfall, Solver, Statistics, Strategy};
-pub use term::{MAX_WIDTH, Op, Term, Terms};
+pub use term::{MAX_WIDTH, Term, Terms};

@@ -2,8 +2,8 @@
 
 use crate::bounds::{Bounds, exact_signed};
 use crate::circuit::{Circuit, Gate};
+use crate::op::Op;
 use crate::semantics::mask;
-use crate::term::Op;
 
 const ROUNDS: usize = 5;
 

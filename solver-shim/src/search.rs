@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use crate::circuit::Circuit;
 use crate::invert::{nearest_within, wanted_operand};
-use crate::term::Op;
+use crate::op::Op;
 
 /// Moves the circuit's inputs until every root is true. Gives up after `steps` moves.
 pub(crate) fn find_solution(circuit: &mut Circuit, random: &mut Rng, steps: usize) -> bool {

@@ -1,6 +1,6 @@
 //! What each operator computes on concrete values. A value is kept in the low bits of a `u128`.
 
-use crate::term::Op;
+use crate::op::Op;
 
 /// The largest unsigned value of this width.
 #[inline]

@@ -5,7 +5,8 @@ use rustc_hash::FxHashMap;
 
 use crate::circuit::Circuit;
 use crate::invert::nearest_within;
-use crate::term::{Op, Term, Terms};
+use crate::op::Op;
+use crate::term::{Term, Terms};
 use crate::{boolector, cases, lemmas, propagate, search};
 
 /// How many terms of a query [`Extent::Window`] keeps.
@@ -67,6 +68,8 @@ pub struct Solver {
     last_values: Vec<Option<u128>>,
     random: Rng,
     statistics: Statistics,
+    /// If it is set, each query that gets an answer is added to it as SMT-LIB.
+    pub log: Option<String>,
 }
 
 impl Solver {
@@ -80,13 +83,17 @@ impl Solver {
             last_values: Vec::new(),
             random: Rng::with_seed(1),
             statistics: Statistics::default(),
+            log: None,
         }
     }
 
     /// A solver for another term store, which takes half of the budget that is left.
     pub fn split_off(&mut self) -> Solver {
         self.steps_left /= 2;
-        Solver::new(self.strategy, self.steps_per_query, self.steps_left)
+        Solver {
+            log: self.log.as_ref().map(|_| String::new()),
+            ..Solver::new(self.strategy, self.steps_per_query, self.steps_left)
+        }
     }
 
     pub fn statistics(&self) -> Statistics {
@@ -102,6 +109,19 @@ impl Solver {
 
     /// Whether all `conditions` can be true together.
     pub fn check(&mut self, terms: &mut Terms, conditions: &[Term], extent: Extent) -> Outcome {
+        let outcome = self.answer(terms, conditions, extent);
+        self.note(terms, conditions, extent, outcome);
+        outcome
+    }
+
+    /// A window's solution need not be one of the whole query.
+    fn note(&mut self, terms: &Terms, conditions: &[Term], extent: Extent, outcome: Outcome) {
+        if let Some(log) = &mut self.log {
+            *log += &format!("; {outcome:?} ({extent:?})\n{}(reset)\n", terms.query_as_smtlib(conditions));
+        }
+    }
+
+    fn answer(&mut self, terms: &mut Terms, conditions: &[Term], extent: Extent) -> Outcome {
         self.statistics.queries += 1;
         let Some(roots) = normalise(terms, conditions) else { return Outcome::Unsat };
         match extent {
@@ -117,6 +137,10 @@ impl Solver {
 
     /// Like [`Self::check`] on a window, but gives up where that would call Boolector.
     pub fn glance(&mut self, terms: &Terms, conditions: &[Term]) -> Option<Outcome> {
+        self.quick_answer(terms, conditions).inspect(|&outcome| self.note(terms, conditions, Extent::Window, outcome))
+    }
+
+    fn quick_answer(&mut self, terms: &Terms, conditions: &[Term]) -> Option<Outcome> {
         if self.strategy == Strategy::Plain {
             return None;
         }

@@ -1,100 +1,100 @@
 //! Comparisons and conversions of IEEE bit patterns. Floating-point arithmetic is not modelled.
 
 use smallvec::smallvec;
-use solver_shim::{Term, Terms, mask};
+use solver_shim::{Op, Term, Terms, mask};
+use stack_ir::{Conversion, Value};
 
-use super::{Computation, Encoder, Meaning};
-use crate::ir::{Conversion, Op, Operator, Value};
-use crate::rules;
+use super::builder::Builder;
+use super::meanings::Meaning;
+use crate::effects::Computation;
+use crate::rules::arithmetic::FLOAT_CAST;
 
-impl Encoder<'_> {
-    pub(super) fn compare_floats(&mut self, relations: u8, operands: &[Value]) -> Option<Term> {
-        let (x, y) = (self.used(operands[0])?, self.used(operands[1])?);
-        let terms = &mut self.out.terms;
-        let (x_is_nan, y_is_nan) = (is_nan(terms, x), is_nan(terms, y));
-        let unordered = terms.or(x_is_nan, y_is_nan);
-        let (a, b) = (rank(terms, x), rank(terms, y));
-        let ordered = match relations & 7 {
-            0 | 7 => Term::FALSE,
-            1 | 6 => terms.eq(a, b),
-            2 | 5 => terms.binary(Operator::Slt, b, a),
-            _ => terms.binary(Operator::Slt, a, b),
-        };
-        let ordered = terms.literal(ordered, (relations & 7).count_ones() < 2);
-        let condition = terms.ite(unordered, if relations & 8 == 0 { Term::FALSE } else { Term::TRUE }, ordered);
-        // The check is about what the programmer compares, before it is promoted.
-        let function = self.unit.function;
-        let promoted = |side: Value| {
-            (function.op(side) == Op::Convert(Conversion::WidenFloat)).then(|| function.operands(side)[0])
-        };
-        let [left, right] = [0, 1].map(|side| promoted(operands[side]).and_then(|narrow| self.term(narrow)));
-        Some(self.check(None, condition, [left.unwrap_or(x), right.unwrap_or(y)]))
-    }
+pub(super) fn compare(builder: &mut Builder, relations: u8, operands: &[Value]) -> Option<Term> {
+    let (x, y) = (builder.used(operands[0])?, builder.used(operands[1])?);
+    let terms = &mut builder.out.terms;
+    let (x_is_nan, y_is_nan) = (is_nan(terms, x), is_nan(terms, y));
+    let unordered = terms.or(x_is_nan, y_is_nan);
+    let (a, b) = (rank(terms, x), rank(terms, y));
+    let ordered = match relations & 7 {
+        0 | 7 => Term::FALSE,
+        1 | 6 => terms.eq(a, b),
+        2 | 5 => terms.binary(Op::Slt, b, a),
+        _ => terms.binary(Op::Slt, a, b),
+    };
+    let ordered = terms.literal(ordered, (relations & 7).count_ones() < 2);
+    let condition = terms.ite(unordered, if relations & 8 == 0 { Term::FALSE } else { Term::TRUE }, ordered);
+    // The check is about what the programmer compares, before it is promoted.
+    let function = builder.unit.function;
+    let promoted = |side: Value| {
+        (function.op(side) == stack_ir::Op::Convert(Conversion::WidenFloat)).then(|| function.operands(side)[0])
+    };
+    let [left, right] = [0, 1].map(|side| promoted(operands[side]).and_then(|narrow| builder.term(narrow)));
+    Some(builder.check(None, condition, [left.unwrap_or(x), right.unwrap_or(y)]))
+}
 
-    /// `isnan`, `isinf` and `isfinite`, from a mask of LLVM's ten classes.
-    pub(super) fn float_class(&mut self, operand: Value, classes: u128) -> Option<Term> {
-        const NAN: u128 = 0x3;
-        const INFINITE: u128 = 0x204;
-        const FINITE: u128 = 0x1f8;
-        let x = self.used(operand)?;
-        let terms = &mut self.out.terms;
-        let (size, infinity) = (magnitude(terms, x), Format::of(terms, x).infinity());
-        let condition = match classes {
-            NAN => is_nan(terms, x),
-            INFINITE => terms.with_constant(Operator::Eq, size, infinity),
-            FINITE => terms.with_constant(Operator::Ult, size, infinity),
-            _ => return None,
-        };
-        Some(self.check(None, condition, [x, Term::FALSE]))
-    }
+/// `isnan`, `isinf` and `isfinite`, from a mask of LLVM's ten classes.
+pub(super) fn class(builder: &mut Builder, operand: Value, classes: u128) -> Option<Term> {
+    const NAN: u128 = 0x3;
+    const INFINITE: u128 = 0x204;
+    const FINITE: u128 = 0x1f8;
+    let x = builder.used(operand)?;
+    let terms = &mut builder.out.terms;
+    let (size, infinity) = (magnitude(terms, x), Format::of(terms, x).infinity());
+    let condition = match classes {
+        NAN => is_nan(terms, x),
+        INFINITE => terms.with_constant(Op::Eq, size, infinity),
+        FINITE => terms.with_constant(Op::Ult, size, infinity),
+        _ => return None,
+    };
+    Some(builder.check(None, condition, [x, Term::FALSE]))
+}
 
-    pub(super) fn float_to_integer(&mut self, operand: Value, width: u32, signed: bool) -> Option<Term> {
-        let x = self.used(operand)?;
-        let terms = &mut self.out.terms;
-        let format = Format::of(terms, x);
-        // The smallest magnitudes that do not fit once the fraction is cut off.
-        let (too_positive, too_negative) = if signed {
-            let limit = format.power_of_two(width - 1);
-            (limit, (limit + (1 << format.fraction.saturating_sub(width - 1))).min(format.infinity()))
-        } else {
-            (format.power_of_two(width), format.power_of_two(0))
-        };
-        let (negative, size) = (terms.is_negative(x), magnitude(terms, x));
-        let (below, above) = (terms.exceeds(size, too_negative - 1), terms.exceeds(size, too_positive - 1));
-        let does_not_fit = terms.ite(negative, below, above);
-        self.hazard(&rules::FLOAT_CAST, operand, does_not_fit, &[x]);
-        self.result(Meaning::Computed(Computation::FloatToInteger, smallvec![x, does_not_fit]))
-    }
+pub(super) fn to_integer(builder: &mut Builder, operand: Value, width: u32, signed: bool) -> Option<Term> {
+    let x = builder.used(operand)?;
+    let terms = &mut builder.out.terms;
+    let format = Format::of(terms, x);
+    // The smallest magnitudes that do not fit once the fraction is cut off.
+    let (too_positive, too_negative) = if signed {
+        let limit = format.power_of_two(width - 1);
+        (limit, (limit + (1 << format.fraction.saturating_sub(width - 1))).min(format.infinity()))
+    } else {
+        (format.power_of_two(width), format.power_of_two(0))
+    };
+    let (negative, size) = (terms.is_negative(x), magnitude(terms, x));
+    let (below, above) = (terms.exceeds(size, too_negative - 1), terms.exceeds(size, too_positive - 1));
+    let does_not_fit = terms.ite(negative, below, above);
+    builder.hazard(&FLOAT_CAST, operand, does_not_fit, &[x]);
+    builder.result(Meaning::Computed(Computation::FloatToInteger, smallvec![x, does_not_fit]))
+}
 
-    /// Exact, except that a subnormal number becomes an unknown one in the same range.
-    pub(super) fn widen_float(&mut self, x: Term, width: u32) -> Term {
-        let terms = &mut self.out.terms;
-        let (from, to) = (Format::of(terms, x), Format::with_width(width));
-        let (size, negative, is_zero) = (magnitude(terms, x), terms.is_negative(x), rank(terms, x));
-        let (is_zero, is_special) = (terms.is_zero(is_zero), terms.exceeds(size, from.infinity() - 1));
-        let wide = terms.resize_unsigned(size, width);
-        let aligned = terms.with_constant(Operator::Shl, wide, (to.fraction - from.fraction).into());
-        let rebiased = terms.with_constant(Operator::Add, aligned, (to.bias() - from.bias()) << to.fraction);
-        let special = terms.with_constant(Operator::Or, aligned, to.infinity());
-        let is_normal = terms.exceeds(size, mask(from.fraction));
-        let tiny = if is_normal == Term::TRUE || is_zero == Term::TRUE {
-            wide
-        } else {
-            let smallest_normal = (to.bias() - from.bias() + 1) << to.fraction;
-            let range = smallest_normal - (u128::from(from.fraction) << to.fraction)..=smallest_normal - 1;
-            self.result_in(width, range, Meaning::Computed(Computation::WidenSubnormal, smallvec![size]))
-        };
-        let terms = &mut self.out.terms;
-        let tiny = terms.ite(is_zero, wide, tiny);
-        let finite = terms.ite(is_normal, rebiased, tiny);
-        let size = terms.ite(is_special, special, finite);
-        let with_sign = terms.with_constant(Operator::Or, size, 1 << (width - 1));
-        terms.ite(negative, with_sign, size)
-    }
+/// Exact, except that a subnormal number becomes an unknown one in the same range.
+pub(super) fn widen(builder: &mut Builder, x: Term, width: u32) -> Term {
+    let terms = &mut builder.out.terms;
+    let (from, to) = (Format::of(terms, x), Format::with_width(width));
+    let (size, negative, is_zero) = (magnitude(terms, x), terms.is_negative(x), rank(terms, x));
+    let (is_zero, is_special) = (terms.is_zero(is_zero), terms.exceeds(size, from.infinity() - 1));
+    let wide = terms.resize_unsigned(size, width);
+    let aligned = terms.with_constant(Op::Shl, wide, (to.fraction - from.fraction).into());
+    let rebiased = terms.with_constant(Op::Add, aligned, (to.bias() - from.bias()) << to.fraction);
+    let special = terms.with_constant(Op::Or, aligned, to.infinity());
+    let is_normal = terms.exceeds(size, mask(from.fraction));
+    let tiny = if is_normal == Term::TRUE || is_zero == Term::TRUE {
+        wide
+    } else {
+        let smallest_normal = (to.bias() - from.bias() + 1) << to.fraction;
+        let range = smallest_normal - (u128::from(from.fraction) << to.fraction)..=smallest_normal - 1;
+        builder.result_in(width, range, Meaning::Computed(Computation::WidenSubnormal, smallvec![size]))
+    };
+    let terms = &mut builder.out.terms;
+    let tiny = terms.ite(is_zero, wide, tiny);
+    let finite = terms.ite(is_normal, rebiased, tiny);
+    let size = terms.ite(is_special, special, finite);
+    let with_sign = terms.with_constant(Op::Or, size, 1 << (width - 1));
+    terms.ite(negative, with_sign, size)
 }
 
 pub(super) fn magnitude(terms: &mut Terms, x: Term) -> Term {
-    terms.with_constant(Operator::And, x, mask(terms.width(x)) >> 1)
+    terms.with_constant(Op::And, x, mask(terms.width(x)) >> 1)
 }
 
 fn is_nan(terms: &mut Terms, x: Term) -> Term {

@@ -1,16 +1,19 @@
 //! Memory as a history of changes.
 
 use index_vec::{IndexVec, define_index_type, index_vec};
+use smallvec::SmallVec;
 use solver_shim::Term;
+use stack_ir::{BlockId, LoopId, Value};
 
-use super::paths::Arrivals;
-use super::pointers::Place;
-use crate::ir::{BlockId, Value};
-use crate::prepare::LoopId;
+use super::objects::{ObjectId, Place};
+use super::site::Site;
 
 define_index_type! { pub struct State = u32; }
 
 pub(crate) const START: State = State::from_raw_unchecked(0);
+
+/// Predecessors, each with the condition for arriving from it.
+pub(crate) type Arrivals = SmallVec<[(BlockId, Term); 2]>;
 
 pub(crate) struct History {
     /// Each change, and the state that it was made to.
@@ -28,6 +31,7 @@ pub(crate) enum Change {
     Everything,
     /// Everything that another function can reach.
     Escaped {
+        site: Site,
         by_allocator: bool,
     },
     Join(BlockId),
@@ -36,7 +40,7 @@ pub(crate) enum Change {
     /// Control gets to this block in an irreducible cycle, perhaps not for the first time.
     Reentry(BlockId),
     /// A stack slot starts its life.
-    Reset(Term),
+    Reset(ObjectId),
     Write(Write),
 }
 

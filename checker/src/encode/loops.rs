@@ -4,40 +4,23 @@ use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use solver_shim::Term;
+use stack_ir::{Function, LoopId, Op, Step, Value};
 
-use super::pointers::Place;
-use super::{Change, Encoder, State};
-use crate::ir::{BlockId, Function, Op, Operator, Returns, Step, Value};
-use crate::library::Role;
-use crate::prepare::LoopId;
-use crate::rules;
+use super::builder::Builder;
+use super::encoding::{LoopWrites, Recurrence};
+use super::history::Change;
+use crate::effects::{Action, Writes};
+use crate::rules::control;
 use crate::unit::Unit;
 
 /// A loop that writes to more places than this counts as writing everywhere.
 const MOST_WRITES: usize = 16;
 
-/// A variable that a loop changes.
-pub(crate) struct Recurrence {
-    pub id: LoopId,
-    pub initial: Term,
-    /// The value that each latch hands on.
-    pub next: SmallVec<[(BlockId, Term); 2]>,
-}
-
-/// Where a loop's terms and states start, and what its rounds may write.
-#[derive(Clone, Default)]
-pub(crate) struct LoopTerms {
-    pub first_term: usize,
-    pub first_state: Option<State>,
-    pub places: Vec<Place>,
-    pub writes_escaped: bool,
-    pub writes_everything: bool,
-    /// Whether it calls something that may write.
-    pub calls: bool,
-}
+/// What each loop does, as far as that is known before it is encoded.
+pub(super) struct Loops(IndexVec<LoopId, Summary>);
 
 #[derive(Clone, Default)]
-pub(super) struct Effects {
+struct Summary {
     /// Pointers, each with the offset and size written from it if those are constant.
     writes: Vec<(Value, Option<(u64, u32)>)>,
     calls: bool,
@@ -46,55 +29,114 @@ pub(super) struct Effects {
     is_observable: bool,
 }
 
-impl Effects {
+impl Summary {
     fn add_write(&mut self, write: (Value, Option<(u64, u32)>)) {
         self.writes_everything |= self.writes.len() == MOST_WRITES;
+        self.is_observable = true;
         if !self.writes_everything && !self.writes.contains(&write) {
             self.writes.push(write);
         }
     }
-}
 
-pub(super) fn summarise(unit: &Unit) -> IndexVec<LoopId, Effects> {
-    let function = unit.function;
-    let mut all: IndexVec<LoopId, Effects> = index_vec![Effects::default(); unit.flow.loops.len()];
-    let mut bases = Bases::default();
-    for (block, node) in unit.flow.nodes.iter_enumerated() {
-        let Some(effects) = node.innermost_loop.map(|id| &mut all[id]) else { continue };
-        for &value in &function.blocks[block].instructions {
-            let operands = function.operands(value);
-            match (function.op(value), unit.role(value)) {
-                (Op::Offset { step, .. }, _) => {
-                    bases.note(function, value, step);
-                    continue;
+    fn add(&mut self, unit: Unit, bases: &mut Bases, value: Value) {
+        let (function, operands) = (unit.function, unit.function.operands(value));
+        match (function.op(value), unit.effects(value)) {
+            (Op::Offset { step, .. }, _) => bases.note(function, value, step),
+            (Op::Store(access), _) => self.add_write(bases.written_place(function, operands[0], access.size)),
+            (Op::Load(access), _) => self.is_observable |= access.is_shared(),
+            (_, Some(effects)) => {
+                if matches!(effects.action, Action::Copies { .. } | Action::Fills) {
+                    self.add_write(bases.written_place(function, operands[1], None));
                 }
-                (Op::Store(access), _) => effects.add_write(bases.written_place(function, operands[0], access.size)),
-                (_, Some(Role::Copies { .. } | Role::Fills)) if operands.len() > 1 => {
-                    effects.add_write(bases.written_place(function, operands[1], None));
-                }
-                (_, Some(Role::Inspects(_) | Role::StartsScope | Role::EndsScope | Role::Abs)) => continue,
-                (Op::Load(access), _) if access.is_shared() => {}
-                (_, Some(Role::Ignored | Role::Assumes | Role::Frees { may_write: false })) => {}
-                (Op::Call(call), _) if call.returns == Returns::Twice => effects.writes_everything = true,
-                (Op::Call(call), _) if !call.writes_memory && call.returns == Returns::Always => continue,
-                (Op::Call(call), _) => effects.calls |= call.writes_memory,
-                (Op::Effect, _) => effects.calls = true,
-                _ => continue,
+                self.calls |= matches!(effects.writes, Writes::AsAllocator | Writes::Escaped);
+                self.writes_everything |= effects.writes == Writes::Everything;
+                self.is_observable |= !effects.is_idle();
             }
-            effects.is_observable = true;
+            (_, None) => {}
         }
     }
-    for (id, inner) in unit.flow.loops.iter_enumerated() {
-        if let Some(parent) = inner.parent {
-            let inner = all[id].clone();
-            let outer = &mut all[parent];
+}
+
+impl Loops {
+    pub fn new(unit: Unit) -> Loops {
+        let mut all: IndexVec<LoopId, Summary> = index_vec![Summary::default(); unit.flow.loops.len()];
+        let mut bases = Bases::default();
+        for (block, node) in unit.flow.nodes.iter_enumerated() {
+            if let Some(id) = node.innermost_loop {
+                unit.function.blocks[block].instructions.iter().for_each(|&value| all[id].add(unit, &mut bases, value));
+            }
+        }
+        for (id, parent) in unit.flow.loops.iter_enumerated().filter_map(|(id, inner)| Some((id, inner.parent?))) {
+            let (inner, outer) = (all[id].clone(), &mut all[parent]);
             inner.writes.into_iter().for_each(|write| outer.add_write(write));
             outer.calls |= inner.calls;
             outer.writes_everything |= inner.writes_everything;
             outer.is_observable |= inner.is_observable;
         }
+        Loops(all)
     }
-    all
+
+    /// Replaces what the loop changes by unknowns, which stand for any iteration.
+    pub fn enter(&self, builder: &mut Builder, id: LoopId) {
+        let (function, header, summary) = (builder.unit.function, builder.site.block, &self.0[id]);
+        let phis = &function.blocks[header].phis;
+        for &phi in phis {
+            let Some(initial) = builder.out.values[phi] else { continue };
+            builder.expose(initial);
+            let variable = builder.out.terms.variable(builder.out.terms.width(initial));
+            builder.out.values[phi] = Some(variable);
+            let handed_on = &function.operands(phi)[builder.out.behind.history.arrivals[header].len()..];
+            if builder.unset[phi] != Term::FALSE && !handed_on.iter().all(|&next| is_update_of(function, next, phi, 4))
+            {
+                builder.unset[phi] = Term::FALSE;
+            }
+            builder.out.recurrences.insert(variable, Recurrence { id, initial, next: SmallVec::new() });
+        }
+        builder.out.blocks[header].is_steady = phis.is_empty() && !summary.is_observable;
+        let mut writes =
+            LoopWrites { calls: summary.calls, everything: summary.writes_everything, ..LoopWrites::default() };
+        for &(pointer, range) in &summary.writes {
+            let is_global = matches!(function.op(pointer), Op::Global { .. });
+            let known = if is_global { builder.term(pointer) } else { builder.out.values[pointer] };
+            // A variable of the loop points somewhere else in each round.
+            let Some(base) = known.filter(|_| !phis.contains(&pointer)) else {
+                writes.escaped |= !matches!(function.op(pointer), Op::Slot { .. });
+                continue;
+            };
+            let mut place = builder.place(base, range.map(|(_, size)| size.into()));
+            if let Some((offset, _)) = range {
+                place.offset = builder.out.terms.with_constant(solver_shim::Op::Add, place.offset, offset.into());
+            }
+            writes.places.push(place);
+        }
+        builder.record(Change::Loop(id));
+        builder.out.behind.loops[id] = LoopWrites { state: Some(builder.state()), ..writes };
+    }
+
+    /// Encodes the back edge that leaves the current block if `taken` holds.
+    pub fn repeat(&self, builder: &mut Builder, id: LoopId, taken: Term) {
+        let (function, flow, latch) = (builder.unit.function, builder.unit.flow, builder.site.block);
+        let header = flow.loops[id].header;
+        let edge = flow.nodes[header].predecessors.binary_search(&latch).expect("a latch is a predecessor");
+        let must_progress = matches!(
+            function.op(builder.current),
+            Op::Jump { must_progress: true } | Op::Branch { must_progress: true }
+        );
+        let mut stuck = if must_progress && !self.0[id].is_observable { taken } else { Term::FALSE };
+        for &phi in &function.blocks[header].phis {
+            let Some((variable, next)) = builder.out.values[phi].zip(builder.term(function.operands(phi)[edge])) else {
+                stuck = Term::FALSE;
+                continue;
+            };
+            if let Some(recurrence) = builder.out.recurrences.get_mut(&variable) {
+                recurrence.next.push((latch, next));
+            }
+            if next != variable {
+                stuck = Term::FALSE;
+            }
+        }
+        builder.hazard(&control::ENDLESS_LOOP, builder.current, stuck, &[Term::FALSE]);
+    }
 }
 
 /// For each address that is computed from another: the pointer under all arithmetic, and the offset if it is constant.
@@ -135,69 +177,5 @@ fn is_update_of(function: &Function, value: Value, variable: Value, depth: u32) 
             operands.any(is_update)
         }
         _ => false,
-    }
-}
-
-impl Encoder<'_> {
-    /// Replaces what the loop changes by unknowns, which stand for any iteration.
-    pub(super) fn enter_loop(&mut self, id: LoopId) {
-        let (function, header) = (self.unit.function, self.site.block);
-        let (phis, first_term) = (&function.blocks[header].phis, self.out.terms.count());
-        for &phi in phis {
-            let Some(initial) = self.out.values[phi] else { continue };
-            self.expose(initial);
-            let variable = self.out.terms.variable(self.out.terms.width(initial));
-            self.out.values[phi] = Some(variable);
-            let entries = self.out.behind.history.arrivals[header].len();
-            if self.unset[phi] != Term::FALSE
-                && !function.operands(phi)[entries..].iter().all(|&next| is_update_of(function, next, phi, 4))
-            {
-                self.unset[phi] = Term::FALSE;
-            }
-            self.out.recurrences.insert(variable, Recurrence { id, initial, next: SmallVec::new() });
-        }
-        let effects = self.loop_effects[id].clone();
-        self.out.blocks[header].is_steady = phis.is_empty() && !effects.is_observable;
-        let (calls, writes_everything) = (effects.calls, effects.writes_everything);
-        let mut summary = LoopTerms { first_term, calls, writes_everything, ..LoopTerms::default() };
-        for (pointer, range) in effects.writes {
-            let is_global = matches!(function.op(pointer), Op::Global { .. });
-            let known = if is_global { self.term(pointer) } else { self.out.values[pointer] };
-            // A variable of the loop points somewhere else in each round.
-            let Some(base) = known.filter(|_| !phis.contains(&pointer)) else {
-                summary.writes_escaped |= !matches!(function.op(pointer), Op::Slot { .. });
-                continue;
-            };
-            let mut place = self.place(base, range.map(|(_, size)| size.into()));
-            if let Some((offset, _)) = range {
-                place.offset = self.out.terms.with_constant(Operator::Add, place.offset, offset.into());
-            }
-            summary.places.push(place);
-        }
-        self.record(Change::Loop(id));
-        summary.first_state = Some(self.out.behind.history.current);
-        self.out.behind.loops[id] = summary;
-    }
-
-    /// Encodes the back edge that leaves the current block if `taken` holds.
-    pub(super) fn repeat_loop(&mut self, id: LoopId, taken: Term) {
-        let (function, latch, header) = (self.unit.function, self.site.block, self.unit.flow.loops[id].header);
-        let edge = self.unit.flow.nodes[header].predecessors.binary_search(&latch).expect("a latch is a predecessor");
-        let must_progress =
-            matches!(function.op(self.current), Op::Jump { must_progress: true } | Op::Branch { must_progress: true });
-        let mut stuck = if must_progress && !self.loop_effects[id].is_observable { taken } else { Term::FALSE };
-        for &phi in &function.blocks[header].phis {
-            let Some((variable, next)) = self.out.values[phi].zip(self.term(function.operands(phi)[edge])) else {
-                stuck = Term::FALSE;
-                continue;
-            };
-            if let Some(recurrence) = self.out.recurrences.get_mut(&variable) {
-                recurrence.next.push((latch, next));
-            }
-            if next != variable {
-                stuck = Term::FALSE;
-            }
-        }
-        self.hazard(&rules::ENDLESS_LOOP, self.current, stuck, &[Term::FALSE]);
     }
 }

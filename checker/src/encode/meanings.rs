@@ -3,9 +3,8 @@
 use smallvec::SmallVec;
 use solver_shim::Term;
 
-use super::State;
-use crate::ir::FloatOperation;
-use crate::library::Inspection;
+use super::history::State;
+use crate::effects::{Computation, Inspection};
 
 pub(crate) type Arguments = SmallVec<[Term; 3]>;
 
@@ -36,23 +35,4 @@ pub(crate) enum Meaning {
     Shortcut(Vec<Term>),
     /// A phi in an irreducible cycle, with the value that it has the first time.
     FirstTime(Term),
-}
-
-/// An operation that is too costly to spell out in every query.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Computation {
-    CountZeros {
-        leading: bool,
-    },
-    CountOnes,
-    SwapBytes,
-    /// LLVM's funnel shifts, which rotate if both halves are the same.
-    ShiftPair {
-        left: bool,
-    },
-    /// Of the number's magnitude.
-    WidenSubnormal,
-    /// The second argument is the condition that the first does not fit.
-    FloatToInteger,
-    Float(FloatOperation),
 }

@@ -1,21 +1,25 @@
-//! Resolves loads. A load searches the history backwards for the last change that may have touched its bytes.
+//! Loads and stores. A load searches the history backwards for the last change that may have touched its bytes.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use solver_shim::{Term, to_signed};
+use solver_shim::{Op as TermOp, Term, Terms, to_signed};
+use stack_ir::{Access, BlockId, Op, Step, TypeTag, Value};
 
-use super::pointers::Place;
-use super::{Change, Encoder, Meaning, Object, START, Source, State, Storage, Write};
-use crate::ir::{Access, BlockId, Op, Step, Value};
-use crate::program::TypeTag;
-use crate::rules;
+use super::builder::Builder;
+use super::history::{Change, START, Source, State, Write};
+use super::lifetimes::Lifetimes;
+use super::meanings::Meaning;
+use super::objects::Place;
+use super::pointers;
+use crate::rules::{access, bounds};
 
 /// How many changes one load looks through. This also bounds the recursion at joins.
 const LONGEST_SEARCH: u32 = 160;
 const WIDEST_JOIN: usize = 16;
 
 #[derive(Default)]
-pub(super) struct Loads {
+pub(super) struct Memory {
+    pub lifetimes: Lifetimes,
     /// What loads have found, by state, address and width.
     seen: FxHashMap<(State, Term, u32), Content>,
     /// For joins where a load found nothing: the earliest state with the same content.
@@ -25,14 +29,14 @@ pub(super) struct Loads {
 }
 
 /// A value, and when it is uninitialised.
-type Content = (Term, Term);
+pub(super) type Content = (Term, Term);
 
 /// A load in progress.
 struct Search {
     address: Term,
     place: Place,
     width: u32,
-    object: Option<Object>,
+    is_private: bool,
     tag: Option<TypeTag>,
     steps_left: u32,
 }
@@ -45,123 +49,132 @@ enum Overlap {
     Exact,
 }
 
-impl Encoder<'_> {
-    pub(super) fn store(&mut self, access: Access, address: Value, value: Value) -> Option<()> {
-        let Some((_, place)) = self.access(access, address, true) else {
-            self.record(Change::Everything);
-            return None;
+impl Memory {
+    pub fn store(&mut self, builder: &mut Builder, access: Access, address: Value, value: Value) {
+        let Some((_, place)) = self.access(builder, access, address, true) else {
+            return builder.record(Change::Everything);
         };
-        let term = self.term(value);
-        term.into_iter().for_each(|term| self.expose(term));
-        let whole = self.unit.function.definition(value);
-        let source = match (term, self.loads.wholes.get(&whole), access.size) {
-            (Some(term), ..) => Source::Value(term, self.unset[value]),
-            (None, Some(&(state, from)), Some(size)) => {
-                Source::Copy { state, from, length: self.out.terms.constant(32, size.into()) }
+        let (term, whole) = (builder.term(value), builder.unit.function.definition(value));
+        let source = match (term, term.map_or_else(|| self.wholes.get(&whole), |_| None), access.size) {
+            (Some(term), ..) => {
+                builder.expose(term);
+                Source::Value(term, builder.unset[value])
             }
-            _ if self.is_chosen_outside(whole) => Source::Input,
+            (None, Some(&(state, from)), Some(size)) => {
+                Source::Copy { state, from, length: builder.out.terms.constant(32, size.into()) }
+            }
+            _ if builder.is_chosen_outside(whole) => Source::Input,
             _ => Source::Unmodelled,
         };
-        self.write(place, source);
+        builder.write(place, source);
         if access.is_shared() {
-            self.out.barriers.push(self.site);
+            builder.barrier();
         }
-        Some(())
     }
 
-    pub(super) fn write(&mut self, place: Place, source: Source) {
-        self.record(Change::Write(Write { place, source, instruction: self.current }));
-    }
-
-    pub(super) fn load(&mut self, access: Access, address: Value) -> Option<Term> {
-        let (address, place) = self.access(access, address, false)?;
-        let (object, now) = (self.object(place.root), self.out.behind.history.current);
-        // No other thread knows a variable whose address has not been handed on.
-        let is_own = object.is_some_and(|object| matches!(object.storage, Storage::Stack { escapes: false }));
-        if access.is_volatile || (access.is_atomic && !is_own) {
+    pub fn load(&mut self, builder: &mut Builder, access: Access, address: Value) -> Option<Term> {
+        let (address, place) = self.access(builder, access, address, false)?;
+        let object = builder.object(place);
+        let is_private = object.is_some_and(|object| object.is_private());
+        // No other thread knows a variable whose address is never handed on.
+        if access.is_volatile || (access.is_atomic && !is_private) {
             return None;
         }
-        let Some(width) = self.unit.function.values[self.current].ty.width() else {
-            self.loads.wholes.insert(self.current, (now, address));
+        let Some(width) = builder.width() else {
+            self.wholes.insert(builder.current, (builder.state(), address));
             return None;
         };
-        let is_constant = matches!(object, Some(Object { storage: Storage::Static { is_constant: true, .. }, .. }));
-        let state = if is_constant { START } else { now };
-        let mut search = Search { address, place, width, object, tag: access.tag, steps_left: LONGEST_SEARCH };
-        let found = self.find(&mut search, state);
-        let content = self.name_content(&search, found);
-        self.loads.seen.insert((state, address, width), content);
-        self.unset[self.current] = content.1;
+        let state = if object.is_some_and(|object| object.is_constant()) { START } else { builder.state() };
+        let mut search = Search { address, place, width, is_private, tag: access.tag, steps_left: LONGEST_SEARCH };
+        let found = self.find(builder, &mut search, state);
+        let content = self.name_content(builder, &search, found);
+        self.seen.insert((state, address, width), content);
+        builder.unset[builder.current] = content.1;
         Some(content.0)
     }
 
-    pub(super) fn part_of_load(&mut self, whole: Value, offset: u32) -> Option<Term> {
-        let &(state, start) = self.loads.wholes.get(&self.unit.function.definition(whole))?;
-        let distance = self.out.terms.constant(self.out.terms.width(start), offset.into());
-        let (address, width) = (self.advance(start, distance).0, self.unit.function.values[self.current].ty.width()?);
-        self.result(Meaning::Content { state, address, size: width.div_ceil(8) })
+    pub fn part_of_load(&self, builder: &mut Builder, whole: Value, offset: u32) -> Option<Term> {
+        let &(state, start) = self.wholes.get(&builder.unit.function.definition(whole))?;
+        let distance = builder.out.terms.constant(builder.out.terms.width(start), offset.into());
+        let (address, size) = (builder.advance(start, distance).0, builder.width()?.div_ceil(8));
+        builder.result(Meaning::Content { state, address, size })
     }
 
-    fn access(&mut self, access: Access, address: Value, writes: bool) -> Option<(Term, Place)> {
-        let pointer = self.term(address)?;
-        self.dereference(address, access.alignment, access.is_volatile);
-        let length = access.size.map(|size| self.out.terms.constant(self.out.terms.width(pointer), size.into()));
-        self.touch(address, length, writes);
-        Some((pointer, self.place(pointer, access.size.map(u64::from))))
+    fn access(&self, builder: &mut Builder, access: Access, address: Value, writes: bool) -> Option<(Term, Place)> {
+        let pointer = builder.term(address)?;
+        pointers::dereference(builder, address, pointer, access);
+        let length = access.size.map(|size| builder.out.terms.constant(builder.out.terms.width(pointer), size.into()));
+        self.touch(builder, address, length, writes);
+        Some((pointer, builder.place(pointer, access.size.map(u64::from))))
+    }
+
+    /// The hazards of reading or writing `length` bytes that the object behind `address` brings.
+    pub fn touch(&self, builder: &mut Builder, address: Value, length: Option<Term>, writes: bool) {
+        let Some(pointer) = builder.term(address) else { return };
+        let (place, base) = (builder.place(pointer, None), builder.unit.function.base_of(address));
+        let touches = length.map_or(Term::TRUE, |length| builder.out.terms.is_nonzero(length));
+        self.lifetimes.require_live(builder, base, place, touches);
+        let Some(object) = builder.object(place) else { return };
+        if writes && object.is_constant() {
+            builder.hazard(&access::CONST_WRITE, base, touches, &[place.root]);
+        }
+        let (Some(size), Some(length), terms) = (object.size, length, &mut builder.out.terms) else { return };
+        let length = terms.resize_unsigned(length, terms.width(pointer));
+        let room = terms.binary(TermOp::Sub, size, length);
+        let (too_long, too_late) =
+            (terms.binary(TermOp::Ult, size, length), terms.binary(TermOp::Ult, room, place.offset));
+        let outside = terms.or(too_long, too_late);
+        let (outside, end) = (terms.and(touches, outside), terms.binary(TermOp::Add, place.offset, length));
+        if let Some(hazard) = builder.hazard(&bounds::OBJECT_BOUNDS, base, outside, &[end, size]) {
+            hazard.result = Some(pointer).filter(|&pointer| pointer != place.root);
+        }
     }
 
     /// What was found, or else a new unknown for the content in the state where the search stopped.
-    fn name_content(&mut self, search: &Search, found: Result<Content, State>) -> Content {
+    fn name_content(&mut self, builder: &mut Builder, search: &Search, found: Result<Content, State>) -> Content {
         found.unwrap_or_else(|stop| {
-            let key = (stop, search.address, search.width);
-            self.loads.seen.get(&key).copied().unwrap_or_else(|| {
-                let content = (self.content_in(search, stop), Term::FALSE);
-                self.loads.seen.insert(key, content);
-                content
-            })
+            *self
+                .seen
+                .entry((stop, search.address, search.width))
+                .or_insert_with(|| (search.content_in(builder, stop), Term::FALSE))
         })
     }
 
-    fn content_in(&mut self, search: &Search, state: State) -> Term {
-        self.unknown(search.width, Meaning::Content { state, address: search.address, size: search.width.div_ceil(8) })
-    }
-
     /// The content in `state`, or the earliest state that is known to have the same content.
-    fn find(&mut self, search: &mut Search, mut state: State) -> Result<Content, State> {
-        let is_private = matches!(search.object, Some(Object { storage: Storage::Stack { escapes: false }, .. }));
+    fn find(&mut self, builder: &mut Builder, search: &mut Search, mut state: State) -> Result<Content, State> {
         loop {
-            if let Some(&content) = self.loads.seen.get(&(state, search.address, search.width)) {
+            if let Some(&content) = self.seen.get(&(state, search.address, search.width)) {
                 return Ok(content);
             }
             search.steps_left = search.steps_left.checked_sub(1).ok_or(state)?;
-            let (previous, change) = self.out.behind.history.changes[state];
+            let (previous, change) = builder.out.behind.history.changes[state];
             match change {
-                Change::Escaped { .. } if is_private => {}
+                Change::Escaped { .. } if search.is_private => {}
                 Change::Everything | Change::Escaped { .. } | Change::Reentry(_) => return Err(state),
-                Change::Join(block) => return self.find_at_join(search, state, block),
+                Change::Join(block) => return self.find_at_join(builder, search, state, block),
                 Change::Loop(id) => {
-                    let effects = &self.out.behind.loops[id];
-                    if effects.writes_everything
-                        || (!is_private && (effects.writes_escaped || effects.calls))
-                        || effects.places.iter().any(|&place| self.overlap(search, place) != Overlap::Never)
+                    let writes = &builder.out.behind.loops[id];
+                    if writes.everything
+                        || (!search.is_private && (writes.escaped || writes.calls))
+                        || writes.places.iter().any(|&place| overlap(builder, search.place, place) != Overlap::Never)
                     {
                         return Err(state);
                     }
                 }
-                Change::Reset(slot) if slot == search.place.root => {
-                    return Ok((self.content_in(search, state), Term::TRUE));
+                Change::Reset(slot) if Some(slot) == search.place.object => {
+                    return Ok((search.content_in(builder, state), Term::TRUE));
                 }
                 Change::Reset(_) => {}
-                Change::Write(write) => match self.overlap(search, write.place) {
+                Change::Write(write) => match overlap(builder, search.place, write.place) {
                     Overlap::Never => {}
-                    Overlap::Maybe if self.leaves_own_pointer_alone(write.instruction, search) => {}
-                    Overlap::Exact | Overlap::Always if self.breaks_aliasing_rules(search, &write) => {
-                        return self.find_past_punned_write(search, state, &write).ok_or(state);
+                    Overlap::Maybe if search.is_left_alone_by(builder, write.instruction) => {}
+                    Overlap::Exact | Overlap::Always if search.breaks_aliasing_rules(builder, &write) => {
+                        return self.find_past_punned_write(builder, search, state, &write).ok_or(state);
                     }
                     Overlap::Exact => {
-                        return match (write.source, self.unit.function.op(write.instruction)) {
+                        return match (write.source, builder.unit.function.op(write.instruction)) {
                             (Source::Value(value, unset), Op::Store(access))
-                                if !access.is_shared() && self.out.terms.width(value) == search.width =>
+                                if !access.is_shared() && builder.out.terms.width(value) == search.width =>
                             {
                                 Ok((value, unset))
                             }
@@ -175,80 +188,74 @@ impl Encoder<'_> {
         }
     }
 
-    fn find_at_join(&mut self, search: &mut Search, state: State, block: BlockId) -> Result<Content, State> {
-        if self.out.behind.history.arrivals[block].len() > WIDEST_JOIN {
+    fn find_at_join(
+        &mut self,
+        builder: &mut Builder,
+        search: &mut Search,
+        state: State,
+        block: BlockId,
+    ) -> Result<Content, State> {
+        if builder.out.behind.history.arrivals[block].len() > WIDEST_JOIN {
             return Err(state);
         }
         let key = (state, search.address, search.width);
-        if let Some(&stop) = self.loads.stops.get(&key) {
-            return self.loads.seen.get(&(stop, search.address, search.width)).copied().ok_or(stop);
+        if let Some(&stop) = self.stops.get(&key) {
+            return self.seen.get(&(stop, search.address, search.width)).copied().ok_or(stop);
         }
-        let arrivals = self.out.behind.history.arrivals[block].clone();
+        let arrivals = builder.out.behind.history.arrivals[block].clone();
         let mut found: SmallVec<[Result<Content, State>; 4]> = SmallVec::new();
         for &(from, _) in &arrivals {
-            found.push(self.find(search, self.out.behind.history.at_exit[from]));
+            found.push(self.find(builder, search, builder.out.behind.history.at_exit[from]));
         }
         let merged = if found.iter().all(|arm| *arm == found[0]) {
             found[0]
         } else if found.iter().all(Result::is_err) {
             Err(state)
         } else {
-            let arms: SmallVec<[Content; 4]> = found.into_iter().map(|arm| self.name_content(search, arm)).collect();
-            Ok(self.merge(&arrivals, &arms))
+            let arms: SmallVec<[Content; 4]> =
+                found.into_iter().map(|arm| self.name_content(builder, search, arm)).collect();
+            Ok(merge(&mut builder.out.terms, &arrivals, &arms))
         };
         match merged {
-            Ok(content) => _ = self.loads.seen.insert(key, content),
-            Err(stop) => _ = self.loads.stops.insert(key, stop),
+            Ok(content) => _ = self.seen.insert(key, content),
+            Err(stop) => _ = self.stops.insert(key, stop),
         }
         merged
     }
 
-    fn overlap(&self, search: &Search, written: Place) -> Overlap {
-        let read = search.place;
-        if read.root != written.root {
-            // A new object is out of reach of older pointers, and one that never escapes of all others.
-            let is_hidden = |object: Option<Object>, root: Term, other: Term| match object.map(|object| object.storage)
-            {
-                Some(Storage::Stack { escapes }) => !escapes || other < root,
-                Some(Storage::Heap) => other < root,
-                _ => false,
-            };
-            let other = self.object(written.root);
-            let apart = is_hidden(search.object, read.root, written.root)
-                || is_hidden(other, written.root, read.root)
-                || (search.object.is_some() && other.is_some());
-            return if apart { Overlap::Never } else { Overlap::Maybe };
+    /// In C* the load sees the write. In C it may see the older content, and to see anything else is undefined.
+    fn find_past_punned_write(
+        &mut self,
+        builder: &mut Builder,
+        search: &mut Search,
+        state: State,
+        write: &Write,
+    ) -> Option<Content> {
+        let found = self.find(builder, search, builder.out.behind.history.changes[state].0);
+        let (older, unset) = self.name_content(builder, search, found);
+        if unset != Term::FALSE {
+            return None;
         }
-        let (Some(read_size), Some(written_size)) = (read.size, written.size) else { return Overlap::Maybe };
-        let terms = &self.out.terms;
-        let ((read_base, read_rest), (written_base, written_rest)) =
-            (terms.split_offset(read.offset), terms.split_offset(written.offset));
-        // The range of the distance from the start of the read to the start of the write.
-        let (nearest, furthest) = if read_base == written_base {
-            let distance = to_signed(terms.width(read_base), written_rest.wrapping_sub(read_rest));
-            (distance, distance)
-        } else {
-            let (from, to) = (terms.bounds(read.offset).signed, terms.bounds(written.offset).signed);
-            (to.0.saturating_sub(from.1), to.1.saturating_sub(from.0))
-        };
-        let (before, after) = (-i128::from(written_size), i128::from(read_size));
-        if furthest <= before || nearest >= after {
-            Overlap::Never
-        } else if (nearest, furthest) == (0, 0) && read_size == written_size {
-            Overlap::Exact
-        } else if nearest > before && furthest < after {
-            Overlap::Always
-        } else {
-            Overlap::Maybe
-        }
+        let loaded = search.content_in(builder, state);
+        let changed = builder.out.terms.ne(loaded, older);
+        let hazard = builder.hazard(&access::STRICT_ALIASING, builder.current, changed, &[loaded, older])?;
+        hazard.result = Some(loaded);
+        hazard.instruction = write.instruction;
+        Some((loaded, Term::FALSE))
+    }
+}
+
+impl Search {
+    fn content_in(&self, builder: &mut Builder, state: State) -> Term {
+        builder.unknown(self.width, Meaning::Content { state, address: self.address, size: self.width.div_ceil(8) })
     }
 
     /// Whether `store` is like `a->b->c = x`, the load is of `a->b`, and `c` cannot be `b`: it is another member
     /// of the same struct type, or clang's rules for aliasing keep the two apart.
-    fn leaves_own_pointer_alone(&self, store: Value, search: &Search) -> bool {
-        let function = self.unit.function;
+    fn is_left_alone_by(&self, builder: &Builder, store: Value) -> bool {
+        let function = builder.unit.function;
         let (Op::Store(access), &[target, _]) = (function.op(store), function.operands(store)) else { return false };
-        let load = function.definition(self.base_value(function.definition(target)));
+        let load = function.definition(function.base_of(function.definition(target)));
         let (Op::Load(_), &[source]) = (function.op(load), function.operands(load)) else { return false };
         let bytes_of_member = |address, size: Option<u64>| match function.op(function.definition(address)) {
             Op::Offset { step: Step::Member { offset, structure, .. }, .. } => {
@@ -256,36 +263,64 @@ impl Encoder<'_> {
             }
             _ => None,
         };
-        let members =
-            bytes_of_member(source, search.place.size).zip(bytes_of_member(target, access.size.map(u64::from)));
+        let members = bytes_of_member(source, self.place.size).zip(bytes_of_member(target, access.size.map(u64::from)));
         let are_siblings = members.is_some_and(|(a, b)| a.0 == b.0 && (a.2 <= b.1 || b.2 <= a.1));
-        self.out.values[source] == Some(search.address)
+        builder.out.values[source] == Some(self.address)
             && (are_siblings
-                || search.tag.zip(access.tag).is_some_and(|(a, b)| !self.unit.symbols.tags_may_alias(a, b)))
+                || self.tag.zip(access.tag).is_some_and(|(a, b)| !builder.unit.symbols.tags_may_alias(a, b)))
     }
 
-    fn breaks_aliasing_rules(&self, search: &Search, write: &Write) -> bool {
-        let (Op::Store(access), symbols) = (self.unit.function.op(write.instruction), self.unit.symbols) else {
+    fn breaks_aliasing_rules(&self, builder: &Builder, write: &Write) -> bool {
+        let (Op::Store(access), symbols) = (builder.unit.function.op(write.instruction), builder.unit.symbols) else {
             return false;
         };
-        let tags = search.tag.zip(access.tag);
-        tags.is_some_and(|(read, written)| {
+        self.tag.zip(access.tag).is_some_and(|(read, written)| {
             !symbols.tags_may_alias(symbols.scalar_type(read), symbols.scalar_type(written))
         })
     }
+}
 
-    /// In C* the load sees the write. In C it may see the older content, and to see anything else is undefined.
-    fn find_past_punned_write(&mut self, search: &mut Search, state: State, write: &Write) -> Option<Content> {
-        let found = self.find(search, self.out.behind.history.changes[state].0);
-        let (older, unset) = self.name_content(search, found);
-        if unset != Term::FALSE {
-            return None;
-        }
-        let loaded = self.content_in(search, state);
-        let changed = self.out.terms.ne(loaded, older);
-        let hazard = self.hazard(&rules::STRICT_ALIASING, self.current, changed, &[loaded, older])?;
-        hazard.result = Some(loaded);
-        hazard.instruction = write.instruction;
-        Some((loaded, Term::FALSE))
+/// Chooses among contents by the way that control arrived.
+pub(super) fn merge(terms: &mut Terms, arrivals: &[(BlockId, Term)], arms: &[Content]) -> Content {
+    let mut choices = arrivals.iter().zip(arms).filter(|(arrival, _)| arrival.1 != Term::FALSE).rev();
+    let last = choices.next().map_or(arms[0], |(_, &arm)| arm);
+    // Arrivals exclude each other, so one that brings the last value needs no test.
+    choices.fold(last, |rest, (&(_, arrived), &arm)| {
+        let mut choose = |arm, last, rest| if arm == last { rest } else { terms.ite(arrived, arm, rest) };
+        (choose(arm.0, last.0, rest.0), choose(arm.1, last.1, rest.1))
+    })
+}
+
+fn overlap(builder: &Builder, read: Place, written: Place) -> Overlap {
+    if read.root != written.root {
+        let apart = match (builder.object(read), builder.object(written)) {
+            (Some(_), Some(_)) => true,
+            (Some(object), None) => object.is_out_of_reach(builder.out.born(written.root)),
+            (None, Some(object)) => object.is_out_of_reach(builder.out.born(read.root)),
+            (None, None) => false,
+        };
+        return if apart { Overlap::Never } else { Overlap::Maybe };
+    }
+    let (Some(read_size), Some(written_size)) = (read.size, written.size) else { return Overlap::Maybe };
+    let terms = &builder.out.terms;
+    let ((read_base, read_rest), (written_base, written_rest)) =
+        (terms.split_offset(read.offset), terms.split_offset(written.offset));
+    // The range of the distance from the start of the read to the start of the write.
+    let (nearest, furthest) = if read_base == written_base {
+        let distance = to_signed(terms.width(read_base), written_rest.wrapping_sub(read_rest));
+        (distance, distance)
+    } else {
+        let (from, to) = (terms.bounds(read.offset).signed, terms.bounds(written.offset).signed);
+        (to.0.saturating_sub(from.1), to.1.saturating_sub(from.0))
+    };
+    let (before, after) = (-i128::from(written_size), i128::from(read_size));
+    if furthest <= before || nearest >= after {
+        Overlap::Never
+    } else if (nearest, furthest) == (0, 0) && read_size == written_size {
+        Overlap::Exact
+    } else if nearest > before && furthest < after {
+        Overlap::Always
+    } else {
+        Overlap::Maybe
     }
 }

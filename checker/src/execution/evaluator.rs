@@ -1,34 +1,22 @@
-//! Turns a term of the encoding into one over the function's input alone.
+//! Reaches goals: the value of a term or of some memory, in terms of the function's input alone.
+
+use std::collections::BTreeSet;
 
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 use solver_shim::{Op, Term, Terms};
-use stack_kinds::Kind;
+use stack_ir::{BlockId, GlobalId};
 
-use super::memory::{Memory, Read};
-use super::rounds::{Carried, LAST, Loops, Rounds};
-use super::strings::Inspected;
-use super::{Effort, Request, operations};
-use crate::encode::{Arguments, Behind, BlockTerms, Encoding, Meaning, Recurrence, State};
-use crate::ir::BlockId;
+use super::real::{Read, Real};
+use super::request::{Effort, Request};
+use super::visits::{LAST, Loops, Rounds};
+use crate::encode::{
+    Arguments, Behind, Births, BlockTerms, Encoding, Object, ObjectId, Recurrence, Site, State, Storage,
+};
 use crate::unit::Unit;
 
 /// Work that lies deeper than this is done first, from a list, so that the stack stays small.
 const DEEPEST_GOAL: u32 = 64;
-
-/// A value of an execution. Where it is not known, `value` is free to be what the real one is.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Real {
-    pub value: Term,
-    pub is_known: Term,
-}
-
-impl Real {
-    pub fn known(value: Term) -> Real {
-        Real { value, is_known: Term::TRUE }
-    }
-}
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Goal {
@@ -43,11 +31,32 @@ pub(super) enum Stop {
 
 pub(super) type Evaluated<T = Real> = Result<T, Stop>;
 
+/// Works out one goal, and may ask the evaluator for others.
+pub(super) type Work = fn(&mut Evaluator, Goal) -> Evaluated;
+
+#[derive(Default)]
+pub(super) struct Memory {
+    /// For a pointer, the one under all its arithmetic, and the distance from that.
+    pub derivations: FxHashMap<Term, (Term, Term)>,
+    /// For the address of an object, which it is.
+    pub objects: FxHashMap<Term, ObjectId>,
+    /// For each state in which the input decides what memory holds, the reads so far.
+    pub inputs: FxHashMap<(State, Rounds), Vec<(Read, Term)>>,
+    /// The pointers that have been assumed to point to different memory.
+    pub apart: BTreeSet<Term>,
+    /// The addresses of the objects that share their memory with no other.
+    pub distinct: Vec<Term>,
+    /// The globals that only initialisers name, and so have no term in the encoding, by their addresses and back.
+    pub unnamed_globals: FxHashMap<Term, GlobalId>,
+    pub unnamed_addresses: FxHashMap<GlobalId, Term>,
+}
+
 pub(super) struct Evaluator<'a> {
-    pub unit: &'a Unit<'a>,
+    pub unit: Unit<'a>,
     pub request: &'a Request<'a>,
     pub effort: Effort,
     pub terms: &'a mut Terms,
+    births: &'a Births,
     pub behind: &'a Behind,
     pub blocks: &'a IndexVec<BlockId, BlockTerms>,
     pub recurrences: &'a FxHashMap<Term, Recurrence>,
@@ -56,30 +65,41 @@ pub(super) struct Evaluator<'a> {
     /// What holds of the input, such as the alignment of variables.
     pub facts: Vec<Term>,
     pub steps_left: usize,
+    work: Work,
     depth: u32,
     done: FxHashMap<Goal, Real>,
     /// For each function without effects and each state that it reads, its calls so far.
-    pure_calls: FxHashMap<(Term, State, Rounds), Vec<(Arguments, Term)>>,
+    pub pure_calls: FxHashMap<(Term, State, Rounds), Vec<(Arguments, Term)>>,
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(unit: &'a Unit, encoding: &'a mut Encoding, request: &'a Request, effort: Effort, steps: usize) -> Self {
-        let Encoding { terms, behind, blocks, recurrences, .. } = encoding;
+    pub fn new(
+        unit: Unit<'a>,
+        encoding: &'a mut Encoding,
+        request: &'a Request,
+        effort: Effort,
+        steps: usize,
+        work: Work,
+    ) -> Self {
+        let Encoding { terms, births, behind, blocks, recurrences, .. } = encoding;
+        let (memory, loops, facts, pure_calls, done) = Default::default();
         Evaluator {
             unit,
             request,
             effort,
             terms,
+            births,
             behind,
             blocks,
             recurrences,
-            memory: Memory::default(),
-            loops: Loops::default(),
-            facts: Vec::new(),
+            memory,
+            loops,
+            facts,
+            pure_calls,
             steps_left: steps,
+            work,
             depth: 0,
-            done: FxHashMap::default(),
-            pure_calls: FxHashMap::default(),
+            done,
         }
     }
 
@@ -121,10 +141,7 @@ impl<'a> Evaluator<'a> {
             return Err(Stop::TooDeep(goal));
         }
         self.depth += 1;
-        let result = match goal {
-            Goal::Value(term, rounds) => self.compute(term, rounds),
-            Goal::Read(state, rounds, read) => self.look_up(state, rounds, read),
-        };
+        let result = (self.work)(self, goal);
         self.depth -= 1;
         result.inspect(|&real| _ = self.done.insert(goal, real))
     }
@@ -133,157 +150,71 @@ impl<'a> Evaluator<'a> {
         if self.terms.op(term) == Op::Constant {
             return Ok(Real::known(term));
         }
-        let rounds = self.loops.around(rounds, |id| term.index() >= self.behind.loops[id].first_term);
+        let rounds = self
+            .loops
+            .around(rounds, |id| self.births.of(self.terms, term) >= Site::start_of(self.unit.flow.loops[id].header));
         self.reach(Goal::Value(term, rounds))
     }
 
-    fn compute(&mut self, term: Term, rounds: Rounds) -> Evaluated {
-        let (op, width) = (self.terms.op(term), self.terms.width(term));
-        let operands = Arguments::from_slice(self.terms.operands(term));
-        let real = match op {
-            Op::Variable => return self.resolve(term, rounds),
-            Op::Ite => {
-                let condition = self.value(operands[0], rounds)?;
-                self.branch(condition, |this| this.value(operands[1], rounds), |this| this.value(operands[2], rounds))?
-            }
-            // One operand may settle these, whatever the other is.
-            Op::And | Op::Or if width == 1 => {
-                let settles = Real::known(if op == Op::Or { Term::TRUE } else { Term::FALSE });
-                let first = self.value(operands[0], rounds)?;
-                if first == settles {
-                    return Ok(settles);
-                }
-                let second = self.value(operands[1], rounds)?;
-                self.connect(op, first, second)
-            }
-            _ => {
-                let (values, is_known) = self.values(&operands, rounds)?;
-                let has_result = self.has_result(op, &values);
-                let value = self.terms.apply(op, width, &values);
-                self.provided(Real { value, is_known }, has_result)
-            }
-        };
-        if let Some(&(root, offset)) = self.behind.derivations.get(&term) {
-            let (root, offset) = (self.value(root, rounds)?, self.value(offset, rounds)?);
-            self.note_derivation(real.value, root.value, offset.value);
-        }
-        Ok(real)
+    pub fn read(&mut self, state: State, rounds: Rounds, read: Read) -> Evaluated {
+        self.reach(Goal::Read(state, self.rounds_at(state, rounds), read))
     }
 
-    /// The solver's operators are total, but machines differ on these results, or trap.
-    fn has_result(&mut self, op: Op, operands: &[Term]) -> Term {
-        match op {
-            Op::UDiv | Op::SDiv | Op::URem | Op::SRem if !self.request.allowed.contains(&Kind::DivisionByZero) => {
-                self.terms.is_nonzero(operands[1])
-            }
-            Op::Shl | Op::LShr | Op::AShr if !self.request.allowed.contains(&Kind::OversizedShift) => {
-                let is_oversized = self.terms.exceeds(operands[1], (self.terms.width(operands[1]) - 1).into());
-                self.terms.not(is_oversized)
-            }
-            _ => Term::TRUE,
+    pub fn read_at(&mut self, state: State, rounds: Rounds, address: Term, size: u32) -> Evaluated {
+        let (root, offset) = self.locate(address, Term::FALSE);
+        self.read(state, rounds, Read { root, offset, size })
+    }
+
+    pub fn rounds_at(&self, state: State, rounds: Rounds) -> Rounds {
+        self.loops.around(rounds, |id| Some(state) >= self.behind.loops[id].state)
+    }
+
+    pub fn read_varies(&mut self, read: Read) -> bool {
+        self.loops.varies(self.terms, read.root) || self.loops.varies(self.terms, read.offset)
+    }
+
+    /// `pointer + distance` as a root and an offset. All constant addresses have the root zero.
+    pub fn locate(&mut self, pointer: Term, distance: Term) -> (Term, Term) {
+        let zero = self.terms.constant(self.terms.width(pointer), 0);
+        let plain = if self.terms.op(pointer) == Op::Constant { (zero, pointer) } else { (pointer, zero) };
+        let (root, offset) = self.memory.derivations.get(&pointer).copied().unwrap_or(plain);
+        let distance = self.terms.resize_signed(distance, self.terms.width(pointer));
+        (root, self.terms.binary(Op::Add, offset, distance))
+    }
+
+    /// Notes that `pointer` is `base + distance`.
+    pub fn note_derivation(&mut self, pointer: Term, base: Term, distance: Term) {
+        let (root, offset) = self.locate(base, distance);
+        if pointer != root && !self.terms.operands(pointer).is_empty() {
+            self.memory.derivations.entry(pointer).or_insert((root, offset));
         }
     }
 
-    /// The values of some terms, and when all are known.
-    fn values(&mut self, terms: &[Term], rounds: Rounds) -> Evaluated<(Arguments, Term)> {
-        let (mut values, mut is_known) = (SmallVec::new(), Term::TRUE);
-        for &term in terms {
-            let real = self.value(term, rounds)?;
-            values.push(real.value);
-            is_known = self.terms.and(is_known, real.is_known);
+    /// Notes that `address` is what `variable` is in some round.
+    pub fn note_object(&mut self, variable: Term, address: Term) {
+        if let Some(id) = self.behind.objects.derivation(variable).and_then(|place| place.object) {
+            let object = &self.behind.objects[id];
+            self.memory.objects.insert(address, id);
+            if object.is_distinct() && (object.storage != Storage::Heap || !self.behind.frees) {
+                self.memory.distinct.push(address);
+            }
+            let low_bits = self.terms.with_constant(Op::And, address, object.alignment.saturating_sub(1).into());
+            self.facts.push(self.terms.is_zero(low_bits));
         }
-        Ok((values, is_known))
     }
 
-    fn resolve(&mut self, variable: Term, rounds: Rounds) -> Evaluated {
-        if let Some(recurrence) = self.recurrences.get(&variable) {
-            return self.carry(Carried::Variable(variable), recurrence.id, rounds);
-        }
-        let width = self.terms.width(variable);
-        Ok(match self.behind.meanings.get(&variable) {
-            Some(Meaning::Input) if rounds != LAST => self.value(variable, LAST)?,
-            Some(Meaning::Input | Meaning::Choice) => {
-                let input = if rounds == LAST { variable } else { self.like(variable) };
-                self.note_object(variable, input);
-                Real::known(input)
-            }
-            Some(&Meaning::Content { state, address, size }) => {
-                let address = self.value(address, rounds)?;
-                let content = self.read_at(state, rounds, address.value, size)?;
-                let value = self.terms.resize_unsigned(content.value, width);
-                self.provided(Real { value, ..content }, address.is_known)
-            }
-            Some(Meaning::Pure { state, arguments, inspection }) => {
-                let (arguments, is_known) = self.values(arguments, rounds)?;
-                let value = match self.inspect(*inspection, (*state, rounds), &arguments[1..])? {
-                    Inspected::Exactly(result) => self.terms.constant(width, result as u128),
-                    Inspected::AtMost(limits) => {
-                        let any = self.pure_call(*state, rounds, arguments, width)?;
-                        limits.into_iter().fold(any, |length, limit| {
-                            let limit = self.terms.resize_unsigned(limit, width);
-                            let is_shorter = self.terms.binary(Op::Ult, length, limit);
-                            self.terms.ite(is_shorter, length, limit)
-                        })
-                    }
-                };
-                Real { value, is_known }
-            }
-            Some(Meaning::Computed(computation, arguments)) => {
-                let (arguments, is_known) = self.values(arguments, rounds)?;
-                let result = operations::compute(
-                    self.terms,
-                    *computation,
-                    &arguments,
-                    width,
-                    self.request.allowed.contains(&Kind::FloatCast),
-                );
-                self.provided(result, is_known)
-            }
-            Some(Meaning::Shortcut(conditions)) => {
-                let value = self.like(variable);
-                let mut is_known = self.terms.is_zero(value);
-                for (&condition, number) in conditions.iter().zip(1..) {
-                    let (arrives, is_taken) =
-                        (self.value(condition, rounds)?, self.terms.with_constant(Op::Eq, value, number));
-                    let really = self.terms.and(arrives.value, arrives.is_known);
-                    is_known = self.terms.ite(is_taken, really, is_known);
-                }
-                Real { value, is_known }
-            }
-            Some(&Meaning::FirstTime(value)) => {
-                let first = self.value(value, rounds)?;
-                self.at_least(first)
-            }
-            Some(Meaning::Opaque(..)) | None => Real { value: self.like(variable), is_known: Term::FALSE },
-        })
+    pub fn object(&self, root: Term) -> Option<&Object> {
+        Some(&self.behind.objects[*self.memory.objects.get(&root)?])
     }
 
-    /// Any result, but the same for the same arguments.
-    fn pure_call(&mut self, state: State, rounds: Rounds, arguments: Arguments, width: u32) -> Evaluated<Term> {
-        let key = (arguments[0], state, self.rounds_at(state, rounds));
-        self.spend(self.pure_calls.get(&key).map_or(0, Vec::len))?;
-        let (terms, calls) = (&mut *self.terms, self.pure_calls.entry(key).or_default());
-        let mut result = terms.variable(width);
-        for (earlier, earlier_result) in calls.iter() {
-            let widths = |arguments: &Arguments| arguments.iter().map(|&term| terms.width(term)).collect::<Vec<_>>();
-            if widths(earlier) == widths(&arguments) && terms.width(*earlier_result) == width {
-                let is_same = earlier.iter().zip(&arguments).fold(Term::TRUE, |all, (&a, &b)| {
-                    let equal = terms.eq(a, b);
-                    terms.and(all, equal)
-                });
-                result = terms.ite(is_same, *earlier_result, result);
-            }
-        }
-        if !arguments.iter().any(|&argument| self.loops.varies(terms, argument)) {
-            calls.push((arguments, result));
-        }
-        Ok(result)
+    pub fn is_private(&self, root: Term) -> bool {
+        self.object(root).is_some_and(Object::is_private)
     }
 
-    /// A new unknown with the same range.
-    fn like(&mut self, variable: Term) -> Term {
-        let (low, high) = self.terms.bounds(variable).unsigned;
-        self.terms.variable_in(self.terms.width(variable), low, high)
+    /// The size of the object that `pointer` points into, if that is a constant.
+    pub fn size_of_object(&mut self, pointer: Term) -> Option<Term> {
+        let root = self.locate(pointer, Term::FALSE).0;
+        self.object(root)?.size.filter(|&size| self.terms.as_constant(size).is_some())
     }
 
     pub fn unknown(&mut self, width: u32) -> Real {

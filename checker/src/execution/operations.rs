@@ -2,10 +2,11 @@
 //! constants and for a few sample values.
 
 use solver_shim::{Op, Term, Terms, mask, sign_bit, to_signed};
+use stack_ir::FloatOperation;
 
-use super::evaluator::Real;
-use crate::encode::{Computation, Format};
-use crate::ir::FloatOperation;
+use super::real::Real;
+use crate::effects::Computation;
+use crate::encode::Format;
 
 const SAMPLES: [f64; 14] =
     [0.0, 1.0, -1.0, 0.5, 2.0, 10.0, 1e3, 1e-10, 1e10, -1e10, 1e30, -1e30, f64::INFINITY, f64::NAN];

@@ -1,11 +1,12 @@
 //! Spells the simpler test that a comparison becomes.
 
-use crate::decide::{Addend, Rewrite};
+use stack_ir::{Conversion, Op, Position, Value};
+
+use crate::effects::{Action, Writes};
 use crate::encode::Encoding;
-use crate::ir::{Conversion, Op, Position, Value};
-use crate::library::Role;
-use crate::source::Names;
+use crate::prove::{Addend, Rewrite};
 use crate::unit::Unit;
+use crate::written::Names;
 
 /// How many instructions of an addend are searched for what it reads.
 const LARGEST_ADDEND: usize = 32;
@@ -51,22 +52,16 @@ pub(super) fn test(
 /// Whether a variable or member that `addend` reads may be assigned to between `sum` and `check`, as `t` is in `t += n`.
 fn is_overwritten(unit: &Unit, encoding: &Encoding, addend: Value, sum: Value, check: Value) -> bool {
     let function = unit.function;
-    let (mut parts, mut next) = (vec![addend], 0);
-    while next < parts.len().min(LARGEST_ADDEND) {
-        if !matches!(function.op(parts[next]), Op::Get(_)) {
-            parts.extend(function.operands(parts[next]));
-        }
-        next += 1;
-    }
+    let parts = function.expression(addend, LARGEST_ADDEND);
     let address = |access| encoding.values[function.operands(access)[0]];
     let mut between = function.instructions().skip_while(|&value| value != sum).take_while(|&value| value != check);
     between.any(|write| {
         parts.iter().any(|&read| match (function.op(read), function.op(write)) {
             (Op::Get(local), Op::Set(written)) => local == written,
             (Op::Load(_), Op::Store(_)) => address(read) == address(write),
-            (Op::Load(_), Op::Call(call)) => {
-                call.writes_memory && !matches!(unit.role(write), Some(Role::StartsScope | Role::EndsScope))
-            }
+            (Op::Load(_), _) => unit.effects(write).is_some_and(|effects| {
+                effects.writes != Writes::Nothing || matches!(effects.action, Action::Copies { .. } | Action::Fills)
+            }),
             _ => false,
         })
     })

@@ -2,8 +2,6 @@
 
 pub use ffi::*;
 
-use super::entry::{register_passes, run_pass, warn_of_version};
-
 #[cxx::bridge(namespace = "stack")]
 mod ffi {
     /// Line zero means that there is none. `file` tells files apart.
@@ -22,6 +20,8 @@ mod ffi {
     struct InstructionFacts {
         place: Place,
         no_signed_wrap: bool,
+        no_unsigned_wrap: bool,
+        is_exact: bool,
         from_sanitizer: bool,
     }
 
@@ -95,6 +95,8 @@ mod ffi {
     enum ConstantKind {
         Bits,
         Address,
+        Undef,
+        Poison,
         Other,
     }
 
@@ -105,16 +107,21 @@ mod ffi {
         high: u64,
     }
 
-    /// One scalar of an initialiser, or a run of zeros.
-    struct InitialPiece {
-        kind: ConstantKind,
-        start: u64,
-        /// Zero outside the variable.
+    struct InitialiserFacts {
+        /// Zero if there is none, or if the linker may pick another.
         size: u64,
-        /// For an address, the offset from its global.
-        low: u64,
-        /// For an address, the handle of its global.
-        high: u64,
+        /// Zeros follow, up to the size.
+        bytes: Vec<u8>,
+        holes: Vec<HoleFacts>,
+    }
+
+    /// Bytes of an initialiser that are no numbers.
+    struct HoleFacts {
+        start: u64,
+        end: u64,
+        /// Whether they are `offset` from a global.
+        is_address: bool,
+        offset: i64,
     }
 
     struct GlobalFacts {
@@ -138,6 +145,8 @@ mod ffi {
         is_variadic: bool,
         has_this: bool,
         null_is_valid: bool,
+        /// Whether it has builtins switched off, all or some.
+        limits_builtins: bool,
         must_progress: bool,
     }
 
@@ -180,6 +189,8 @@ mod ffi {
         line: u32,
         column: u32,
         pieces: Vec<Piece>,
+        /// For records alone.
+        details: Vec<Piece>,
     }
 
     enum Question {
@@ -231,7 +242,10 @@ mod ffi {
         fn main_file(module: &Module) -> Vec<u8>;
         fn main_file_in_debug_info(module: &Module) -> FileName;
         fn is_never_written(global: &Value) -> bool;
-        fn initial_piece(global: &Value, offset: u64) -> InitialPiece;
+        fn initialiser_facts(global: &Value) -> InitialiserFacts;
+        /// The global that an initialiser has the address of, at the start of such a hole.
+        fn global_at(global: &Value, offset: u64) -> &Value;
+        fn is_cpp(module: &Module) -> bool;
         fn is_big_endian(module: &Module) -> bool;
 
         fn command_line_options() -> Vec<String>;
@@ -253,12 +267,5 @@ mod ffi {
         /// # Safety
         /// Each probe names an instruction of `module`.
         unsafe fn survive(module: &Module, probes: &[Probe], level: &str) -> Vec<u8>;
-    }
-
-    extern "Rust" {
-        fn register_passes(builder: Pin<&mut PassBuilder>);
-        /// Returns whether the module was changed.
-        fn run_pass(module: Pin<&mut Module>, name: &str, level: &str) -> bool;
-        fn warn_of_version(built_for: u32, host: u32);
     }
 }

@@ -6,14 +6,13 @@ use std::iter::successors;
 use std::marker::PhantomData;
 use std::pin::Pin;
 
-use stack_checker::Annotation;
-use stack_checker::ir::{MAX_WIDTH, Type};
+use stack_ir::{MAX_WIDTH, Type};
 
+use super::bridge;
 use super::sys::core::*;
 use super::sys::prelude::{LLVMModuleRef, LLVMTypeRef, LLVMValueRef};
 use super::sys::target::{LLVMGetModuleDataLayout, LLVMPointerSizeForAS};
-use super::sys::{LLVMTypeKind, LLVMValueKind};
-use super::{Opcode, Predicate, bridge};
+use super::sys::{LLVMIntPredicate as Predicate, LLVMOpcode as Opcode, LLVMTypeKind, LLVMValueKind};
 
 #[derive(Clone, Copy)]
 pub struct Module<'m>(pub &'m bridge::Module);
@@ -39,12 +38,6 @@ impl<'m> Module<'m> {
     pub fn functions(self) -> impl Iterator<Item = Value<'m>> {
         successors(Value::new(read!(LLVMGetFirstFunction(self.raw()))), |last| {
             Value::new(read!(LLVMGetNextFunction(last.0)))
-        })
-    }
-
-    pub fn variables(self) -> impl Iterator<Item = Value<'m>> {
-        successors(Value::new(read!(LLVMGetFirstGlobal(self.raw()))), |last| {
-            Value::new(read!(LLVMGetNextGlobal(last.0)))
         })
     }
 
@@ -202,14 +195,12 @@ impl<'m> Value<'m> {
     }
 }
 
-/// Attaches each annotation to the instruction that it names, as `!stack.ub` metadata.
-pub fn annotate(module: Pin<&mut bridge::Module>, annotations: &[Annotation]) {
+/// Attaches each text to the instruction with that handle, as `!stack.ub` metadata.
+pub fn annotate(module: Pin<&mut bridge::Module>, notes: &[(usize, String)]) {
     let instructions = Module(&module).functions().flat_map(Value::blocks).flat_map(Value::instructions);
     let handles: rustc_hash::FxHashSet<usize> = instructions.map(Value::handle).collect();
-    for Annotation { handle, kind, condition } in
-        annotations.iter().filter(|annotation| handles.contains(&annotation.handle))
-    {
+    for (handle, text) in notes.iter().filter(|note| handles.contains(&note.0)) {
         // SAFETY: the handle is an instruction of the module, which is borrowed exclusively.
-        unsafe { bridge::attach_note(*handle, &format!("{kind}: {condition}")) }
+        unsafe { bridge::attach_note(*handle, text) }
     }
 }

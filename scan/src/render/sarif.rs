@@ -23,11 +23,10 @@ pub fn render(report: &Report) -> Sarif {
         .failures
         .iter()
         .map(|failure| notify("error", format!("{} was not analysed: {}", failure.file, failure.reason)));
-    let undecided =
-        report.undecided.iter().map(|item| notify("note", format!("{}:{}: {}", item.file, item.line, item.message)));
+    let remarks = report.remarks().map(|(file, line, _, message)| notify("note", format!("{file}:{line}: {message}")));
     let invocation = Invocation::builder()
         .execution_successful(report.failures.is_empty())
-        .tool_execution_notifications(failures.chain(undecided).collect::<Vec<_>>())
+        .tool_execution_notifications(failures.chain(remarks).collect::<Vec<_>>())
         .build();
     let mut repeats: HashMap<&str, u32> = HashMap::new();
     let results = report.findings.iter().map(|finding| {

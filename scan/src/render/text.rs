@@ -37,10 +37,8 @@ pub fn render(report: &Report, is_coloured: bool) -> String {
         }
         text += &format!("  {bold}hint:{bold:#} {}\n\n", printable(&finding.hint));
     }
-    for undecided in &report.undecided {
-        let place =
-            Place { file: undecided.file.clone(), line: undecided.line, column: undecided.column, excerpt: None };
-        text += &entry(&place, false, &undecided.message);
+    for (file, line, column, message) in report.remarks() {
+        text += &entry(&Place { file: file.to_owned(), line, column, excerpt: None }, false, message);
     }
     text + &summary(report)
 }

@@ -1,0 +1,165 @@
+//! What the encoder makes of a function.
+
+use index_vec::{IndexVec, define_index_type};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use solver_shim::{Term, Terms};
+use stack_ir::{BlockId, Flow, LoopId, Value};
+
+use super::history::{History, State};
+use super::meanings::Meaning;
+use super::objects::{Objects, Place};
+use super::site::{Births, Site};
+use crate::rules::Rule;
+
+/// How many branches may separate a conditional operation from the path that it is related to.
+const LONGEST_GUARD: usize = 32;
+
+define_index_type! { pub struct HazardId = u32; }
+
+pub(crate) struct Encoding {
+    pub terms: Terms,
+    pub births: Births,
+    pub values: IndexVec<Value, Option<Term>>,
+    pub blocks: IndexVec<BlockId, BlockTerms>,
+    /// What holds in C* from a site on, wherever the site dominates. In order, like the next three.
+    pub givens: Vec<(Site, Term)>,
+    pub hazards: IndexVec<HazardId, Hazard>,
+    pub checks: Vec<Check>,
+    /// Sites that control may not get past.
+    pub barriers: Vec<Site>,
+    /// The loop variables, by the unknown that stands for each.
+    pub recurrences: FxHashMap<Term, Recurrence>,
+    /// The first operation on a type that terms cannot hold.
+    pub unmodelled: Option<Value>,
+    pub behind: Behind,
+}
+
+/// What lies behind the unknowns. After the encoder, only the search for a real execution needs it.
+pub(crate) struct Behind {
+    pub meanings: FxHashMap<Term, Meaning>,
+    pub history: History,
+    pub loops: IndexVec<LoopId, LoopWrites>,
+    pub objects: Objects,
+    /// The parameters that are declared `restrict`.
+    pub restricted: Vec<Term>,
+    /// Whether the function frees anything, so that two blocks may have one address.
+    pub frees: bool,
+}
+
+#[derive(Clone)]
+pub(crate) struct BlockTerms {
+    /// When control gets here from the immediate dominator.
+    pub entry: Term,
+    /// Each successor once, with the condition for going there.
+    pub exits: SmallVec<[(BlockId, Term); 2]>,
+    /// Whether this is the header of a loop whose iterations all start in the same state.
+    pub is_steady: bool,
+}
+
+/// A variable that a loop changes.
+pub(crate) struct Recurrence {
+    pub id: LoopId,
+    pub initial: Term,
+    /// The value that each latch hands on.
+    pub next: SmallVec<[(BlockId, Term); 2]>,
+}
+
+/// What the rounds of a loop may write.
+#[derive(Clone, Default)]
+pub(crate) struct LoopWrites {
+    /// The state at its header.
+    pub state: Option<State>,
+    pub places: Vec<Place>,
+    /// Whether it stores through a pointer that it computes.
+    pub escaped: bool,
+    pub everything: bool,
+    /// Whether it calls something that may write.
+    pub calls: bool,
+}
+
+/// One way in which one instruction can be undefined.
+#[derive(Clone, Copy)]
+pub(crate) struct Hazard {
+    pub rule: &'static Rule,
+    pub site: Site,
+    pub instruction: Value,
+    /// The value that the rule's wording speaks of.
+    pub subject: Value,
+    pub undefined: Term,
+    /// What the condition is about; a constant where there is only one.
+    pub operands: [Term; 2],
+    pub result: Option<Term>,
+    /// The earlier instruction that ended the memory's life.
+    pub release: Option<Value>,
+}
+
+/// A condition that the program computes.
+#[derive(Clone, Copy)]
+pub(crate) struct Check {
+    pub id: CheckId,
+    pub site: Site,
+    pub condition: Term,
+    pub operands: [Term; 2],
+}
+
+/// Names a check in every encoding of a function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct CheckId {
+    pub instruction: Value,
+    /// For a switch, the block that it tests for.
+    pub case: Option<BlockId>,
+}
+
+impl Check {
+    /// The outcomes whose loss is a finding. For a switch, that is a case being taken.
+    pub fn outcomes(&self) -> &'static [bool] {
+        if self.id.case.is_some() { &[true] } else { &[true, false] }
+    }
+}
+
+impl Encoding {
+    /// The site at which `term` gets its value.
+    pub fn born(&self, term: Term) -> Site {
+        self.births.of(&self.terms, term)
+    }
+
+    /// When an execution that reaches `observer` has passed through `block`; `None` if that is too involved.
+    pub fn guard(&mut self, flow: &Flow, mut block: BlockId, observer: BlockId) -> Option<Term> {
+        let mut guard = Term::TRUE;
+        for _ in 0..LONGEST_GUARD {
+            if flow.dominates(block, observer) {
+                return Some(guard);
+            }
+            guard = self.terms.and(guard, self.blocks[block].entry);
+            block = flow.nodes[block].dominator;
+        }
+        None
+    }
+
+    /// The condition that an execution that reaches `site` has not met an earlier hazard.
+    pub fn avoided_before(&mut self, flow: &Flow, id: HazardId, site: Site) -> Option<Term> {
+        let Hazard { undefined, site: Site { block, .. }, .. } = self.hazards[id];
+        let reached = self.guard(flow, block, site.block)?;
+        let defined = self.terms.not(undefined);
+        Some(self.terms.implies(reached, defined))
+    }
+
+    /// Everything that holds at `site` in C*.
+    pub fn whole_path(&self, flow: &Flow, site: Site) -> Vec<Term> {
+        let holds = |at: Site| at <= site && flow.dominates(at.block, site.block);
+        self.givens.iter().filter(|given| holds(given.0)).map(|given| given.1).collect()
+    }
+
+    /// The whole path to `check`, and that it has this outcome.
+    pub fn path_with(&mut self, flow: &Flow, check: &Check, outcome: bool) -> Vec<Term> {
+        let mut conditions = self.whole_path(flow, check.site);
+        conditions.push(self.terms.literal(check.condition, outcome));
+        conditions
+    }
+
+    /// The block that control goes to exactly when `outcome` holds, if the check ends its block.
+    pub fn arm(&self, check: &Check, outcome: Term) -> Option<BlockId> {
+        self.blocks[check.site.block].exits.iter().find(|exit| exit.1 == outcome).map(|exit| exit.0)
+    }
+}

@@ -1,0 +1,7 @@
+//! What depends on clang's habits or on the source text is recorded in the IR here, before it is encoded.
+
+mod marks;
+mod scope_exits;
+
+pub(crate) use marks::mark_idioms;
+pub(crate) use scope_exits::thread_scope_exits;

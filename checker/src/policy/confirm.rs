@@ -1,0 +1,246 @@
+//! Keeps the proposals that a real execution bears out, and that do not merely follow from another.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashSet;
+use solver_shim::{Extent, Solver, Term};
+
+use super::propose::{Proposals, Undecided};
+use crate::doubt::{Answer, Doubt};
+use crate::encode::{self, Encoding, HazardId, Settings, Site};
+use crate::execution::{self, Execution};
+use crate::options::Options;
+use crate::prove::{self, Decision, Focus, Method, Possibility, Prover};
+use crate::rules::Residue;
+use crate::unit::Unit;
+use crate::written::Origin;
+
+/// How many terms of a check and its causes are observed, to be shown as its input.
+const MOST_OBSERVED: usize = 200;
+const MOST_AVOIDED: usize = 32;
+
+pub(crate) struct Conclusions {
+    pub unstable: Vec<Unstable>,
+    pub undefined: Vec<HazardId>,
+    pub undecided: Vec<Undecided>,
+}
+
+pub(crate) struct Unstable {
+    pub decision: Decision,
+    pub origin: Origin,
+    /// An execution under C* for which the check was meant to fire.
+    pub execution: Box<Execution>,
+}
+
+pub(crate) fn confirm(unit: Unit, options: &Options, prover: &mut Prover, proposals: Proposals) -> Conclusions {
+    let _span = tracing::debug_span!("confirm").entered();
+    let Proposals { certain, decisions, mut undecided } = proposals;
+    let (mut judge, mut unstable, mut undefined) =
+        (Judge { unit, options, prover, certain: &certain }, Vec::new(), Vec::new());
+    for &id in &certain {
+        let hazard = judge.prover.encoding.hazards[id];
+        // In a function with positions, only the compiler's own code lacks one.
+        let is_written =
+            unit.function.own_position(hazard.instruction).is_some() || unit.definition().position.is_none();
+        if is_written && options.is_enabled(hazard.rule.kind) {
+            match judge.execution_that_reaches(id) {
+                Ok(execution) => undefined.extend(execution.map(|_| id)),
+                Err(doubt) => undecided.push(Undecided { instruction: hazard.instruction, is_check: false, doubt }),
+            }
+        }
+    }
+    let mut consequences = judge.encode_with_decided_checks(&decisions, &mut undecided);
+    for (decision, origin) in decisions {
+        let answer = match judge.is_root_cause(&decision, consequences.as_mut()) {
+            Ok(true) => judge.execution_that_fires(&decision),
+            other => other.map(|_| None),
+        };
+        match answer {
+            Ok(execution) => unstable.extend(execution.map(|execution| Unstable { decision, origin, execution })),
+            Err(doubt) => {
+                undecided.push(Undecided { instruction: decision.check.id.instruction, is_check: true, doubt })
+            }
+        }
+    }
+    if let Some((log, more)) = prover.solver.log.as_mut().zip(consequences.and_then(|(_, solver)| solver.log)) {
+        *log += &more;
+    }
+    Conclusions { unstable, undefined, undecided }
+}
+
+struct Judge<'a, 'p> {
+    unit: Unit<'a>,
+    options: &'a Options,
+    prover: &'a mut Prover<'p>,
+    certain: &'a BTreeSet<HazardId>,
+}
+
+impl Judge<'_, '_> {
+    fn search(&mut self, request: execution::Request) -> Answer<Box<Execution>> {
+        execution::search(self.unit, &mut self.prover.encoding, &mut self.prover.solver, &request)
+    }
+
+    fn request<'r>(&self, site: Site, conditions: &'r [Term]) -> execution::Request<'r> {
+        let (block, budget) = (site.block, self.options.budget);
+        execution::Request {
+            block,
+            conditions,
+            avoided: &[],
+            observed: &[],
+            allowed: &[],
+            allocators_write: false,
+            budget,
+        }
+    }
+
+    /// One that no earlier undefined behaviour hides.
+    fn execution_that_reaches(&mut self, id: HazardId) -> Answer<Box<Execution>> {
+        self.prover.spend_on_whole_function()?;
+        let (encoding, flow) = (&mut self.prover.encoding, self.unit.flow);
+        let site = encoding.hazards[id].site;
+        let (conditions, mut avoided) = (encoding.whole_path(flow, site), Vec::new());
+        for earlier in encoding.hazards.indices().take(id.index()) {
+            let other = &encoding.hazards[earlier];
+            // Forming an address is part of the access that uses it.
+            let counts = other.rule.certain.is_some() && flow.may_lead_to(other.site.block, site.block);
+            if counts || self.certain.contains(&earlier) {
+                avoided.extend(encoding.avoided_before(flow, earlier, site));
+            }
+        }
+        self.search(execution::Request { avoided: &avoided, ..self.request(site, &conditions) })
+    }
+
+    fn execution_that_fires(&mut self, decision: &Decision) -> Answer<Box<Execution>> {
+        let (check, (site, goal), flow) = (&decision.check, &decision.witness, self.unit.flow);
+        let encoding = &self.prover.encoding;
+        let causes = || decision.hazards().map(|id| &encoding.hazards[id]);
+        let left: Vec<Residue> = causes().filter_map(|cause| cause.rule.leaves).collect();
+        let allowed = if self.options.pedantic { Residue::ALL } else { &left };
+        let roots: Vec<Term> =
+            causes().map(|cause| cause.undefined).chain(check.operands).chain(goal.clone()).collect();
+        let mut observed = Vec::new();
+        encoding.terms.walk(&roots, |term| {
+            observed.push(term);
+            if observed.len() < MOST_OBSERVED { encoding.terms.operands(term) } else { &[] }
+        });
+        let also_needed = match decision.method {
+            // If every outcome is the doomed one, the check is not to blame.
+            Method::Forward => Some(!decision.fires),
+            // The witness is the round that breaks the invariant, and the check must also get to see that.
+            Method::Induction => Some(decision.fires),
+            Method::Backward | Method::Algebra(_) => None,
+        };
+        if let Some(outcome) = also_needed {
+            let conditions = self.prover.encoding.path_with(flow, check, outcome);
+            if self
+                .search(execution::Request {
+                    allowed,
+                    allocators_write: true,
+                    ..self.request(check.site, &conditions)
+                })?
+                .is_none()
+            {
+                return Ok(None);
+            }
+        }
+        let conditions = [self.prover.encoding.whole_path(flow, *site), goal.clone()].concat();
+        let request = execution::Request { allowed, observed: &observed, ..self.request(*site, &conditions) };
+        // The best input meets no other undefined behaviour on the way, and needs no unusual allocator.
+        let avoided = self.avoid_unrelated(decision);
+        match self.search(execution::Request { avoided: &avoided, ..request }) {
+            Ok(None) | Err(_) => self.search(execution::Request { allocators_write: true, ..request }),
+            best => best,
+        }
+    }
+
+    /// That the last few hazards before the witness do not happen, unless they are about the values of a cause.
+    fn avoid_unrelated(&mut self, decision: &Decision) -> Vec<Term> {
+        let (site, flow, hazards) = (decision.witness.0, self.unit.flow, &self.prover.encoding.hazards);
+        let is_unrelated = |&id: &HazardId| {
+            let hazard = &hazards[id];
+            hazard.rule.certain.is_some()
+                && hazard.site <= site
+                && flow.may_lead_to(hazard.site.block, site.block)
+                && decision.hazards().all(|cause| hazards[cause].operands[0] != hazard.operands[0])
+        };
+        let unrelated: Vec<HazardId> = hazards.indices().rev().filter(is_unrelated).take(MOST_AVOIDED).collect();
+        unrelated.into_iter().filter_map(|id| self.prover.encoding.avoided_before(flow, id, site)).collect()
+    }
+
+    /// The function again, with the decided checks that the decisions depend on replaced by their results.
+    fn encode_with_decided_checks(
+        &mut self,
+        decisions: &[(Decision, Origin)],
+        undecided: &mut Vec<Undecided>,
+    ) -> Option<(Encoding, Solver)> {
+        let (prover, flow, last) = (&mut *self.prover, self.unit.flow, decisions.last()?.0.check);
+        let mut roots: Vec<Term> = decisions.iter().map(|(decision, _)| decision.check.condition).collect();
+        let is_above_decision = |site: Site| {
+            let next = decisions.partition_point(|(decision, _)| decision.check.site < site);
+            decisions.get(next).is_some_and(|(decision, _)| flow.dominates(site.block, decision.check.site.block))
+        };
+        roots.extend(prover.encoding.givens.iter().filter(|given| is_above_decision(given.0)).map(|given| given.1));
+        let (terms, mut upstream) = (&prover.encoding.terms, FxHashSet::default());
+        terms.walk(&roots, |term| {
+            upstream.insert(term);
+            terms.operands(term)
+        });
+
+        let constant = decisions.iter().filter(|(decision, _)| !matches!(decision.method, Method::Algebra(_)));
+        let mut settings = Settings {
+            decided: constant.map(|(decision, _)| (decision.check.id, !decision.fires)).collect(),
+            ..Settings::default()
+        };
+        for index in 0..prover.encoding.checks.partition_point(|check| check.site < last.site) {
+            let check = prover.encoding.checks[index];
+            let (instruction, opposite) = (check.id.instruction, prover.encoding.terms.not(check.condition));
+            if !(upstream.contains(&check.condition) || upstream.contains(&opposite))
+                || settings.decided.contains_key(&check.id)
+            {
+                continue;
+            }
+            let focus = Focus::on(prover, &check);
+            match prove::decide_backward(prover, &check, &focus, prove::Request::NEARBY) {
+                Ok(Some(found)) if found.method == Method::Backward => {
+                    _ = settings.decided.insert(check.id, !found.fires)
+                }
+                Err(doubt) if self.unit.is_inlined(instruction) => {
+                    undecided.push(Undecided { instruction, is_check: true, doubt })
+                }
+                // The function's own checks have had their turn.
+                Ok(_) | Err(_) => {}
+            }
+        }
+        let has_effect = settings.decided.keys().any(|&id| id != last.id);
+        has_effect.then(|| (encode::encode(self.unit, &settings), prover.solver.split_off()))
+    }
+
+    /// Whether the check can still fire once the decided checks are constant, and no certain hazard has happened.
+    fn is_root_cause(
+        &mut self,
+        decision: &Decision,
+        consequences: Option<&mut (Encoding, Solver)>,
+    ) -> Result<bool, Doubt> {
+        self.prover.spend_on_whole_function()?;
+        let (flow, site) = (self.unit.flow, decision.check.site);
+        if let Some((encoding, solver)) = consequences {
+            let Some(&check) = encoding.checks.iter().find(|check| check.id == decision.check.id) else {
+                return Ok(false);
+            };
+            let conditions = encoding.path_with(flow, &check, decision.fires);
+            if Possibility::of(solver.check(&mut encoding.terms, &conditions, Extent::Whole))? == Possibility::RuledOut
+            {
+                return Ok(false);
+            }
+        }
+        let Prover { encoding, solver, .. } = &mut *self.prover;
+        let earlier: Vec<HazardId> =
+            self.certain.iter().copied().filter(|&id| encoding.hazards[id].site <= site).collect();
+        if earlier.is_empty() {
+            return Ok(true);
+        }
+        let mut conditions = encoding.path_with(flow, &decision.check, decision.fires);
+        conditions.extend(earlier.into_iter().filter_map(|id| encoding.avoided_before(flow, id, site)));
+        Ok(Possibility::of(solver.check(&mut encoding.terms, &conditions, Extent::Whole))? == Possibility::Open)
+    }
+}

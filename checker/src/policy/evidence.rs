@@ -1,0 +1,135 @@
+//! Answers what the exceptions of a rule ask about a decision.
+
+use solver_shim::Op as TermOp;
+use stack_ir::{Block, BlockId, Op, Operator, Relation};
+
+use super::outcomes::doomed_arm;
+use crate::encode::Hazard;
+use crate::prove::{Bearing, Decision, Focus, Method, Prover};
+use crate::rules::{Evidence, Reach, Rule};
+use crate::written::Listing;
+
+/// The first answer that the rule of any cause gives to `question`.
+pub(super) fn ask_rules<T>(
+    listing: &Listing,
+    prover: &mut Prover,
+    decision: &Decision,
+    question: impl Fn(&Rule, &mut dyn Evidence) -> Option<T>,
+) -> Option<T> {
+    decision.causes.iter().find_map(|cause| {
+        let hazard = prover.encoding.hazards[cause.hazard];
+        question(hazard.rule, &mut Case { listing, prover, decision, hazard, bearing: cause.bearing })
+    })
+}
+
+/// A decision and one of its causes.
+struct Case<'a, 'p> {
+    listing: &'a Listing<'a>,
+    prover: &'a mut Prover<'p>,
+    decision: &'a Decision,
+    hazard: Hazard,
+    bearing: Bearing,
+}
+
+impl Evidence for Case<'_, '_> {
+    fn is_settled_by_the_way(&self) -> bool {
+        self.bearing < Bearing::Operands && self.decision.method == Method::Backward
+    }
+
+    fn is_rewritten(&self) -> bool {
+        matches!(self.decision.method, Method::Algebra(_))
+    }
+
+    fn has_length_as_bound(&self) -> bool {
+        let (terms, check) = (&self.prover.encoding.terms, &self.decision.check);
+        let is_bound = matches!(self.listing.function.op(check.id.instruction), Op::Compare(comparison)
+            if !matches!(comparison.relation, Relation::Equal | Relation::Unequal));
+        let limit = check.operands.iter().find_map(|&side| terms.as_constant(side));
+        is_bound
+            && limit
+                .zip(terms.as_constant(self.hazard.operands[1]))
+                .is_some_and(|(limit, last)| limit == last || limit == last + 1)
+    }
+
+    fn tests_some_bits(&self) -> bool {
+        let terms = &self.prover.encoding.terms;
+        let widened = |term| match terms.op(term) {
+            TermOp::ZeroExtend | TermOp::SignExtend => terms.operands(term)[0],
+            _ => term,
+        };
+        let picks_bits = |side| {
+            matches!(terms.op(side), TermOp::And | TermOp::SRem | TermOp::URem)
+                && side != widened(self.hazard.operands[0])
+        };
+        self.decision.check.operands.into_iter().map(widened).any(picks_bits)
+    }
+
+    fn tests_for_wrapping(&mut self) -> bool {
+        self.decision.hazards().any(|id| {
+            let hazard = self.prover.encoding.hazards[id];
+            hazard.rule.is(self.hazard.rule) && self.tests_result_of(&hazard)
+        })
+    }
+
+    fn tests_ordinary_counter(&mut self) -> bool {
+        if self.decision.method != Method::Induction {
+            return false;
+        }
+        let (function, flow, check) = (self.listing.function, self.listing.flow, &self.decision.check);
+        let arm = doomed_arm(self.prover, self.decision);
+        let asks_negative = matches!(function.op(check.id.instruction), Op::Compare(comparison) if comparison.relation == Relation::Less);
+        // In `while (a && b)`, a false `a` goes to a block that only reads the result and branches.
+        let leaves = |arm: BlockId, id| {
+            let Block { instructions, successors, .. } = &function.blocks[arm];
+            !flow.is_in_loop(arm, id)
+                || (instructions.len() == 2 && successors.iter().any(|&next| !flow.is_in_loop(next, id)))
+        };
+        let encoding = &self.prover.encoding;
+        self.decision.hazards().map(|id| &encoding.hazards[id]).all(|step| {
+            let is_counted = step.rule.is(self.hazard.rule)
+                && matches!(
+                    function.op(step.instruction),
+                    Op::Arithmetic { operator: Operator::Add | Operator::Sub, .. }
+                )
+                && step.operands.iter().any(|&operand| encoding.terms.as_constant(operand).is_some());
+            let is_tested_in =
+                |id| flow.is_in_loop(check.site.block, id) && (asks_negative || arm.is_none_or(|arm| leaves(arm, id)));
+            is_counted && !flow.nodes[step.site.block].innermost_loop.is_some_and(is_tested_in)
+        })
+    }
+
+    fn loop_has_empty_macro(&self) -> bool {
+        self.listing.loop_body_has_empty_macro(self.hazard.instruction)
+    }
+
+    fn skips_only_assignment(&self) -> bool {
+        let (function, check) = (self.listing.function, &self.decision.check);
+        let (join, merged) =
+            (self.listing.flow.nodes[check.site.block].post_dominator, function.definition(self.hazard.subject));
+        self.decision.causes.len() == 1
+            && check.id.case.is_none()
+            && join.is_some_and(|join| function.blocks[join].phis.contains(&merged))
+            && function.operands(merged).iter().filter(|&&arm| function.op(arm) != Op::Uninitialised).count() == 1
+    }
+}
+
+impl Case<'_, '_> {
+    /// A test for wrapping has the very pointer that was computed here, not one of several. If it is against
+    /// null, it stands in for a test of the base, unless the base is known to point to an object.
+    fn tests_result_of(&mut self, hazard: &Hazard) -> bool {
+        let (prover, check) = (&mut *self.prover, &self.decision.check);
+        let terms = &prover.encoding.terms;
+        let Some(side) = check.operands.iter().position(|&side| Some(side) == hazard.result) else { return false };
+        let (other, base) = (check.operands[1 - side], terms.split_offset(hazard.operands[0]).0);
+        if terms.as_constant(other).is_none() {
+            return terms.op(other) != TermOp::Ite
+                || Focus::of(prover, &hazard.operands[..1], false).atoms.contains(&other);
+        }
+        let mut uses =
+            prover.index.hazards.dominating(prover.flow, base, check.site).map(|id| &prover.encoding.hazards[id]);
+        let is_used = |earlier: &Hazard| {
+            earlier.rule.reach == Reach::BothWays && earlier.rule.rules_out_null && earlier.operands[0] == base
+        };
+        !self.listing.is_inlined(hazard.instruction) && !uses.any(is_used)
+    }
+}

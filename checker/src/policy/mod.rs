@@ -1,0 +1,11 @@
+//! What to ask the prover about each check, given who wrote it, and which of its answers to keep.
+
+mod confirm;
+mod evidence;
+mod idle;
+mod outcomes;
+mod propose;
+mod select;
+
+pub(crate) use confirm::{Conclusions, Unstable, confirm};
+pub(crate) use propose::{Undecided, propose};

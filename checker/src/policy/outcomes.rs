@@ -1,0 +1,43 @@
+//! What the programmer has written for the outcome that a decision rules out.
+
+use stack_ir::{BlockId, Op};
+
+use crate::effects::Action;
+use crate::prove::{Decision, Prover};
+use crate::written::Listing;
+
+pub(super) fn doomed_arm(prover: &mut Prover, decision: &Decision) -> Option<BlockId> {
+    let outcome = prover.encoding.terms.literal(decision.check.condition, decision.fires);
+    decision.check.id.case.or_else(|| prover.encoding.arm(&decision.check, outcome))
+}
+
+/// Whether `arm` has code of its own, and is not just where the arms of `branch` meet again.
+pub(super) fn has_own_statement(listing: &Listing, arm: BlockId, branch: BlockId) -> bool {
+    let (function, flow) = (listing.function, listing.flow);
+    let is_chosen = flow.nodes[branch].post_dominator != Some(arm)
+        && flow.nodes[arm].predecessors.iter().all(|&from| function.blocks[from].successors.len() > 1);
+    let test = function.values[function.terminator(branch)].position;
+    is_chosen
+        && function.blocks[arm].instructions.iter().any(|&value| {
+            let position = function.values[value].position;
+            let is_ending = function.op(value) == Op::Unreachable || listing.action(value) == Action::EndsScope;
+            let is_keyword = || {
+                position
+                    .and_then(|at| listing.sources.byte_at(listing.symbols, at))
+                    .is_none_or(|first| b"gbcr".contains(&first))
+            };
+            position.is_some()
+                && position != test
+                && !is_ending
+                && (!matches!(function.op(value), Op::Jump { .. }) || is_keyword())
+        })
+}
+
+/// Whether the outcome goes straight to `__builtin_unreachable()`, or is a `default` that was never written.
+pub(super) fn is_declared_impossible(listing: &Listing, prover: &mut Prover, decision: &Decision) -> bool {
+    let (function, branch) = (listing.function, decision.check.site.block);
+    let Some(arm) = doomed_arm(prover, decision) else { return false };
+    let is_default = decision.check.id.case == function.blocks[branch].successors.first().copied();
+    function.op(function.blocks[arm].instructions[0]) == Op::Unreachable
+        || (is_default && !has_own_statement(listing, arm, branch))
+}

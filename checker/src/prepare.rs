@@ -1,0 +1,130 @@
+//! Turns a lifted function into the form that the encoder takes: small callees inlined, blocks in dominator order,
+//! locals in SSA form, calls described and idioms marked.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use stack_ir::{Flow, Function, GlobalId, Instruction, Op, Returns, Symbols, Value};
+
+use crate::effects::{Calls, Library};
+use crate::host::Host;
+use crate::idioms;
+use crate::sources::Sources;
+use crate::unit::Unit;
+
+/// The largest callee, in the host's instructions before locals are promoted.
+const LARGEST_CALLEE: usize = 80;
+/// `std::unique_ptr` has its pointer seven calls deep.
+const DEEPEST_CHAIN: u32 = 10;
+/// A caller may grow by this many instructions, plus this many for each of its own.
+const BASE_GROWTH: usize = 600;
+const GROWTH_FACTOR: usize = 2;
+/// How many pointers in initialisers are followed to the next one.
+const DEEPEST_TABLE: usize = 3;
+
+pub(crate) struct Prepared {
+    pub function: Function,
+    pub flow: Flow,
+    pub calls: Calls,
+}
+
+impl Prepared {
+    pub fn unit<'a>(&'a self, symbols: &'a Symbols) -> Unit<'a> {
+        Unit { function: &self.function, flow: &self.flow, calls: &self.calls, symbols }
+    }
+}
+
+/// Keeps what the functions of one translation unit share.
+#[derive(Default)]
+pub(crate) struct Preparer {
+    callees: FxHashMap<GlobalId, Rc<Function>>,
+    library: Library,
+    initialised: FxHashSet<GlobalId>,
+}
+
+impl Preparer {
+    pub fn prepare(
+        &mut self,
+        host: &mut dyn Host,
+        sources: &Sources,
+        mut function: Function,
+        inlines: bool,
+    ) -> Prepared {
+        idioms::thread_scope_exits(&mut function);
+        if inlines {
+            let _span = tracing::debug_span!("inline").entered();
+            self.inline_small_callees(host, &mut function);
+        }
+        let _span = tracing::debug_span!("promote").entered();
+        let flow = Flow::order_blocks(&mut function);
+        stack_ir::promote_locals(&mut function, &flow);
+        let calls = Calls::describe(&function, host.symbols(), &mut self.library);
+        idioms::mark_idioms(&mut function, &calls, host.symbols(), sources);
+        Prepared { function, flow, calls }
+    }
+
+    fn inline_small_callees(&mut self, host: &mut dyn Host, function: &mut Function) {
+        let mut allowance = BASE_GROWTH + GROWTH_FACTOR * function.values.len();
+        stack_ir::inline_calls(function, |function, call| {
+            let (id, size) = small_callee(function, host.symbols(), call)?;
+            if self.library.effects(function, host.symbols(), call).is_some() {
+                return None;
+            }
+            allowance = allowance.checked_sub(size)?;
+            let lift = || {
+                let mut callee = host.lift(id);
+                idioms::thread_scope_exits(&mut callee);
+                Rc::new(callee)
+            };
+            Some(self.callees.entry(id).or_insert_with(lift).clone())
+        });
+    }
+
+    /// Asks the host for the initialisers that an execution of `function` may read. Few functions need them.
+    pub fn lift_initialisers(&mut self, host: &mut dyn Host, function: &Function) {
+        let named = |value: &Instruction| if let Op::Global { id, .. } = value.op { Some(id) } else { None };
+        let mut globals: Vec<GlobalId> = function.values.iter().filter_map(named).collect();
+        for _ in 0..=DEEPEST_TABLE {
+            globals.sort_unstable();
+            globals.dedup();
+            globals.iter().filter(|&&id| self.initialised.insert(id)).for_each(|&id| host.lift_initialiser(id));
+            let initialisers = globals.iter().filter_map(|&id| host.symbols().globals[id].initialiser.as_ref());
+            globals = initialisers
+                .flat_map(|initialiser| &initialiser.holes)
+                .filter_map(|hole| Some(hole.address?.0))
+                .collect();
+        }
+    }
+}
+
+/// The function that `call` calls and its size, if it can be inlined.
+fn small_callee(function: &Function, symbols: &Symbols, call: Value) -> Option<(GlobalId, usize)> {
+    let id = function.callee(call)?;
+    let definition =
+        symbols.globals[id].definition.as_ref().filter(|callee| callee.can_inline && callee.size <= LARGEST_CALLEE)?;
+    let Instruction { op, ty, frame, .. } = function.values[call];
+    let arguments = function.operands(call)[1..].iter().map(|&argument| function.values[argument].ty.width());
+    let fits = !definition.is_variadic
+        && arguments.eq(definition.parameters.iter().map(|parameter| parameter.width()))
+        && ty.width() == definition.result.width();
+    let recurses = function.id() == id || function.inlining_chain(call).any(|frame| frame.function == id);
+    let is_plain = matches!(op, Op::Call(call) if matches!(call.returns, Returns::Always | Returns::Maybe));
+    (fits && is_plain && !recurses && function.frames[frame].depth < DEEPEST_CHAIN).then_some((id, definition.size))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::Example;
+
+    #[test]
+    fn a_callee_is_inlined_unless_it_is_on_the_way_there() {
+        let calls = |id: u32, other: u32| {
+            format!(
+                "function {id} f{id}\nv0 p64 = address global={other}\nblock b0\nv1 void = call v0\nv2 void = return\n"
+            )
+        };
+        let function = Example::new(&[calls(0, 1), calls(1, 2), calls(2, 1)].concat(), "").prepared.function;
+        assert_eq!(function.frames.iter().map(|frame| frame.function.raw()).collect::<Vec<_>>(), [0, 1, 2]);
+        assert_eq!(function.instructions().filter_map(|value| function.callee(value)).collect::<Vec<_>>(), [1]);
+    }
+}

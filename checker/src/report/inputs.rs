@@ -1,0 +1,201 @@
+//! The concrete input for which a check was meant to fire, in the source's names.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
+use solver_shim::{Op as TermOp, Term, mask, sign_bit, to_signed};
+use stack_ir::{Conversion, Op, Operator, Type, Value};
+
+use super::finding::Shown;
+use crate::effects::Gives;
+use crate::encode::{Encoding, Hazard};
+use crate::execution::Execution;
+use crate::unit::Unit;
+use crate::written::Names;
+
+const MOST_INPUTS: usize = 6;
+/// How many terms of the check and its causes are searched for inputs.
+const MOST_TERMS: usize = 200;
+
+/// The values of the function's own code that have each term, in order.
+pub(super) struct Holders(FxHashMap<Term, Vec<Value>>);
+
+impl Holders {
+    pub fn new(unit: &Unit, encoding: &Encoding) -> Holders {
+        let mut holders: FxHashMap<Term, Vec<Value>> = FxHashMap::default();
+        for value in unit.function.arguments.iter().copied().chain(unit.function.instructions()) {
+            // A constant, and an expression that only happens to come out as one of its parts, name nothing.
+            let is_computed = matches!(unit.function.op(value), Op::Offset { .. } | Op::Arithmetic { .. });
+            let is_own = |&term: &Term| match encoding.terms.op(term) {
+                TermOp::Constant => false,
+                TermOp::Variable | TermOp::Ite => !is_computed,
+                _ => true,
+            };
+            if let Some(term) = encoding.values[value].filter(is_own).filter(|_| !unit.is_inlined(value)) {
+                holders.entry(term).or_default().push(value);
+            }
+        }
+        Holders(holders)
+    }
+
+    /// A value with this term and its name. A parameter is best, and then a variable.
+    pub fn name(&self, unit: &Unit, names: &Names, term: Term) -> Option<(Value, String)> {
+        let holders = self.0.get(&term)?;
+        let is_variable = |&value: &Value| match unit.function.op(value) {
+            Op::Get(local) => names.of_local(local).is_some(),
+            op => op == Op::Argument,
+        };
+        let mut ranked = holders.iter().copied().filter(is_variable).chain(holders.iter().copied()).take(32);
+        ranked.find_map(|value| Some((value, names.spell(value)?)))
+    }
+}
+
+pub(super) struct Inputs<'a> {
+    pub unit: &'a Unit<'a>,
+    pub encoding: &'a Encoding,
+    pub names: &'a Names<'a>,
+    pub holders: &'a Holders,
+}
+
+impl Inputs<'_> {
+    /// The inputs that have a name.
+    pub fn describe(&self, goal: &[Term], causes: &[Hazard], execution: &mut Execution) -> Vec<(String, Shown)> {
+        let function = self.unit.function;
+        let roots: Vec<Term> = goal.iter().copied().chain(causes.iter().map(|cause| cause.undefined)).collect();
+        // The parameters that steer the way here belong to the input too.
+        let arguments: Vec<Term> =
+            function.arguments.iter().filter_map(|&argument| self.encoding.values[argument]).collect();
+        self.make_plain(&roots, &arguments, causes, execution);
+
+        let tested = self.unknowns(&roots, |term| self.deciding_operands(term, execution));
+        let mut shown: Vec<(String, Shown)> = Vec::new();
+        for (index, &unknown) in tested.iter().chain(&arguments).enumerate() {
+            let Some(((value, name), bits)) = self.name(unknown).zip(execution.value(unknown)) else { continue };
+            let value = match function.values[value].ty {
+                Type::Pointer { .. } if bits == 0 || index < tested.len() => Shown::Address(bits),
+                Type::Pointer { .. } => continue,
+                Type::Float(width) => Shown::Float { width, bits },
+                _ => self.integer(value, unknown, bits),
+            };
+            if shown.len() < MOST_INPUTS && shown.iter().all(|other| other.0 != name) {
+                shown.push((name, value));
+            }
+        }
+        shown
+    }
+
+    /// The operands that give `term` its value in this execution. The others may never have been computed.
+    fn deciding_operands(&self, term: Term, execution: &Execution) -> SmallVec<[Term; 3]> {
+        let (terms, function) = (&self.encoding.terms, self.unit.function);
+        let is_read = |(value, _)| matches!(function.op(function.definition(value)), Op::Phi(_) | Op::Load(_));
+        match (terms.op(term), terms.operands(term)) {
+            // What was set on several paths says more than all that went into it.
+            (TermOp::Ite, _) if self.name(term).is_some_and(is_read) => SmallVec::new(),
+            (TermOp::Ite, &[condition, a, b]) => std::iter::once(condition)
+                .chain(execution.value(condition).map(|holds| if holds == 1 { a } else { b }))
+                .collect(),
+            (op @ (TermOp::And | TermOp::Or), operands) if terms.width(term) == 1 => {
+                let settles = |&operand: &Term| execution.value(operand) == Some((op == TermOp::Or).into());
+                let age = |&operand: &Term| {
+                    if terms.op(operand) == TermOp::Not { terms.operands(operand)[0] } else { operand }
+                };
+                operands
+                    .iter()
+                    .copied()
+                    .filter(settles)
+                    .min_by_key(age)
+                    .map_or(operands.into(), |first| smallvec![first])
+            }
+            (_, operands) => operands.into(),
+        }
+    }
+
+    /// The address of a variable is no input.
+    fn name(&self, term: Term) -> Option<(Value, String)> {
+        let function = self.unit.function;
+        let is_address = |value| matches!(function.op(function.definition(value)), Op::Slot { .. } | Op::Global { .. });
+        self.holders.name(self.unit, self.names, term).filter(|named| !is_address(named.0))
+    }
+
+    /// The unknowns under `roots`, oldest first. A term counts as one if `follow` gives none of its operands.
+    fn unknowns(&self, roots: &[Term], follow: impl Fn(Term) -> SmallVec<[Term; 3]>) -> Vec<Term> {
+        let (terms, mut unknowns) = (&self.encoding.terms, Vec::new());
+        let mut pending: BTreeSet<Term> = roots.iter().copied().collect();
+        for _ in 0..MOST_TERMS {
+            let Some(term) = pending.pop_last() else { break };
+            let onward = follow(term);
+            unknowns.extend((onward.is_empty() && terms.op(term) != TermOp::Constant).then_some(term));
+            pending.extend(onward);
+        }
+        unknowns.reverse();
+        unknowns
+    }
+
+    /// Moves the input to values that are easy to read, as far as it stays one that fires the check.
+    fn make_plain(&self, roots: &[Term], arguments: &[Term], causes: &[Hazard], execution: &mut Execution) {
+        let terms = &self.encoding.terms;
+        let tested = self.unknowns(roots, |term| terms.operands(term).into());
+        let all: Vec<Term> =
+            tested.iter().chain(arguments.iter().filter(|argument| !tested.contains(argument))).copied().collect();
+        let (mut bounds, mut visited) = (Vec::new(), 0);
+        terms.walk(roots, |term| {
+            if let (TermOp::Ult, &[limit, _]) = (terms.op(term), terms.operands(term)) {
+                bounds.extend(terms.as_constant(limit).map(|limit| limit.wrapping_add(1)));
+            }
+            visited += 1;
+            if visited < MOST_TERMS { terms.operands(term) } else { &[] }
+        });
+        let overflows = causes.iter().any(|cause| cause.rule.is_met_at_limits);
+        for (index, &unknown) in all.iter().enumerate().take(4 * MOST_INPUTS) {
+            let (ty, width) =
+                (self.name(unknown).map(|named| self.unit.function.values[named.0].ty), terms.width(unknown));
+            let extremes = [sign_bit(width) - 1, sign_bit(width), mask(width)];
+            let plain = match ty {
+                Some(Type::Float(_)) => Vec::new(),
+                Some(Type::Pointer { .. }) => (1..16).map(|page| page << 12).chain([0, 0x1001, mask(width)]).collect(),
+                _ if index >= tested.len() => vec![0, 1, 2, 16, 256, 4096, mask(width)],
+                _ if overflows => [&[0, 1][..], &extremes].concat(),
+                _ => [&[0, 1][..], &bounds, &extremes].concat(),
+            };
+            // Values that must be equal can only move together.
+            let is_equal =
+                |&other: &Term| terms.width(other) == width && execution.value(other) == execution.value(unknown);
+            let equal: Vec<Term> = all[index..].iter().copied().filter(is_equal).collect();
+            _ = [&[unknown][..], &equal]
+                .into_iter()
+                .any(|group| plain.iter().any(|candidate| execution.try_value(group, candidate & mask(width))));
+        }
+    }
+
+    /// The IR has no signed types. A number is shown as negative only if it is used as signed under its name.
+    fn integer(&self, named: Value, term: Term, bits: u128) -> Shown {
+        let (function, width) = (self.unit.function, self.encoding.terms.width(term));
+        if width == 1 || bits < sign_bit(width) {
+            return Shown::Number(bits as i128);
+        }
+        let name = self.names.spell(named);
+        let is_it = |&operand: &Value| {
+            self.encoding.values[operand] == Some(term)
+                && !self.names.may_be_cast(operand)
+                && self.names.spell(operand) == name
+        };
+        let is_signed = |user| match function.op(user) {
+            Op::Arithmetic { operator, must_not_overflow, .. } => {
+                must_not_overflow || matches!(operator, Operator::SDiv | Operator::SRem)
+            }
+            Op::Compare(comparison) => comparison.signed,
+            op => op == Op::Convert(Conversion::Signed),
+        };
+        let uses_as_signed = |user| {
+            let takes_abs = self.unit.effects(user).is_some_and(|effects| effects.gives == Gives::Abs)
+                && self.encoding.values[function.operands(user)[1]] == Some(term);
+            takes_abs || (is_signed(user) && function.operands(user).iter().any(is_it))
+        };
+        if function.instructions().any(uses_as_signed) {
+            Shown::Number(to_signed(width, bits))
+        } else {
+            Shown::Bits(bits)
+        }
+    }
+}

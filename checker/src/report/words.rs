@@ -1,0 +1,233 @@
+//! Puts findings and notes into words.
+
+use solver_shim::Shortfall;
+use stack_ir::{GlobalId, Position, Symbols};
+
+use super::finding::{Becomes, Cause, Claim, Finding, Note, Phrase, Shown, Subject, Topic};
+use super::remark::{Category, Location, Remark};
+use crate::doubt::Doubt;
+use crate::host::Question;
+use crate::sources::Sources;
+
+pub(crate) struct Speaker<'a> {
+    pub symbols: &'a Symbols,
+    pub sources: &'a Sources<'a>,
+}
+
+#[derive(Default)]
+struct Message(Vec<(&'static str, String)>);
+
+impl Message {
+    fn text(self, text: impl ToString) -> Message {
+        self.field("String", text)
+    }
+
+    fn field(mut self, key: &'static str, value: impl ToString) -> Message {
+        self.0.push((key, value.to_string()));
+        self
+    }
+}
+
+impl Speaker<'_> {
+    /// The finding, and then its causes.
+    pub fn finding(&self, finding: &Finding) -> Vec<Remark> {
+        let mut details = Message::default();
+        let (name, mut message) = match &finding.claim {
+            Claim::Undefined { operation, callee } => {
+                let mut message = Message::default().text("undefined behavior: ").field("Operation", fill(operation));
+                if let &Some(callee) = callee {
+                    message = message.text(", inside '").field("Callee", self.name(callee)).text("'");
+                }
+                ("UndefinedBehavior", message)
+            }
+            Claim::Unstable { check, quote, becomes, premise, inputs, is_round_before } => {
+                if let Some(quote) = quote {
+                    details = details.field("Identity", &quote.identity);
+                }
+                if let Some(span) = quote.as_ref().and_then(|quote| quote.span) {
+                    details = details.field("StartLine", span.start.line).field("StartColumn", span.start.column);
+                    details = details.field("EndLine", span.end.line).field("EndColumn", span.end.column);
+                }
+                let mut message = change(subject(*check, quote.as_ref().map(|quote| quote.text.as_str())), becomes);
+                message = match premise {
+                    Some(premise) => message.text(" ").text(fill(premise)),
+                    None => {
+                        message.text(format!(", because otherwise {} would follow", finding.kinds[0].describe().title))
+                    }
+                };
+                if !inputs.is_empty() {
+                    let listed: Vec<String> =
+                        inputs.iter().map(|(name, value)| format!("{name} = {}", show(*value))).collect();
+                    let when = if *is_round_before { "after an iteration with" } else { "for" };
+                    message = message.text(format!("; it was meant to fire {when} ")).field("Input", listed.join(", "));
+                }
+                ("UnstableCode", message)
+            }
+        };
+        if let Some((probe, survives)) = finding.probe.zip(finding.survives) {
+            let (verdict, rest) = match probe.question {
+                _ if survives => ("latent", ": this compiler keeps it with these flags"),
+                Question::Shape => ("rewritten", " by this compiler with these flags"),
+                _ => ("removed", " by this compiler with these flags"),
+            };
+            message = message.text("; ").field("Verdict", verdict).text(rest);
+        }
+        details = details.field("Message", message.0.iter().map(|piece| piece.1.as_str()).collect::<String>());
+        let kinds: Vec<&str> = finding.kinds.iter().map(|kind| kind.name()).collect();
+        message = message.text("; hint: ").field("Hint", finding.kinds[0].describe().hint);
+        message = message.text(" [").field("Kinds", kinds.join(",")).text("]");
+        let first = self.remark(Category::Finding, name, finding.function, finding.position, message);
+        let causes = finding.causes.iter().map(|cause| self.cause(finding.function, cause));
+        std::iter::once(Remark { details: details.0, ..first }).chain(causes).collect()
+    }
+
+    fn cause(&self, function: GlobalId, cause: &Cause) -> Remark {
+        let (mut message, mut details) =
+            (Message::default().text("cause: ").field("Cause", fill(&cause.phrase)), Message::default());
+        for &(callee, position) in &cause.calls {
+            message = message.text(", in '").field("Callee", self.name(callee)).text("'");
+            if let Some(Location { file, line, .. }) = position.map(|position| self.location(position)) {
+                message = message.text(" called at ").field("CallSite", format!("{}:{line}", file.display()));
+                details = details.field("CallFile", file.display()).field("CallLine", line);
+            }
+        }
+        Remark { details: details.0, ..self.remark(Category::Cause, "Cause", function, cause.position, message) }
+    }
+
+    pub fn note(&self, Note { function, position, topic }: &Note) -> Remark {
+        let say = |text: &str| Message::default().text(text);
+        let skipped = |reason| {
+            say("function '").field("Function", self.name(*function)).text("' was skipped: ").field("Reason", reason)
+        };
+        let (name, message) = match topic {
+            Topic::Undecided { is_check: true, doubt } => {
+                ("UndecidedCheck", say("this check was left undecided: ").field("Reason", reason(*doubt)))
+            }
+            Topic::Undecided { doubt, .. } => {
+                ("UndecidedOperation", say("this operation was left undecided: ").field("Reason", reason(*doubt)))
+            }
+            Topic::TooLarge { size, limit } => {
+                ("Skipped", skipped(format!("it has {size} instructions, and the limit is {limit}")))
+            }
+            Topic::InternalError(text) => ("Skipped", skipped(format!("internal error: {text}"))),
+            Topic::UnmodelledType => (
+                "Unmodelled",
+                say("vectors, integers wider than 128 bits and non-IEEE floats are not modelled; \
+                     operations on them, from here on, may give any value"),
+            ),
+            Topic::LostVariables => (
+                "Unmodelled",
+                say("too many variables meet on too many paths; some of them, from here on, may have any value"),
+            ),
+            Topic::NoSource => (
+                "NoSource",
+                say("the source text is not available here, so who wrote this check was judged from the IR alone"),
+            ),
+            Topic::UnmatchedNolint => (
+                "UnmatchedNolint",
+                say("this NOLINTBEGIN or NOLINTEND has no partner with the same list, so it suppresses nothing"),
+            ),
+            Topic::NoVerdict => ("NoVerdict", say("the optimiser could not be run on a copy")),
+            Topic::Counts { checks, findings, undecided, statistics } => {
+                let message = say("'").field("Function", self.name(*function)).text("': ");
+                let message =
+                    message.field("Checks", checks).text(" checks, ").field("Findings", findings).text(" findings, ");
+                let message =
+                    message.field("Undecided", undecided).text(" undecided, ").field("Queries", statistics.queries);
+                (
+                    "Counts",
+                    message
+                        .text(" queries, ")
+                        .field("BoolectorCalls", statistics.boolector_calls)
+                        .text(" to Boolector"),
+                )
+            }
+        };
+        let category = if matches!(topic, Topic::Counts { .. }) { Category::Analysis } else { Category::Missed };
+        self.remark(category, name, *function, position.or(self.symbols.definition(*function).position), message)
+    }
+
+    fn remark(
+        &self,
+        category: Category,
+        name: &'static str,
+        function: GlobalId,
+        position: Option<Position>,
+        message: Message,
+    ) -> Remark {
+        let location = position.map(|position| self.location(position));
+        Remark { category, name, function, location, message: message.0, details: Vec::new() }
+    }
+
+    fn location(&self, Position { file, line, column }: Position) -> Location {
+        let file = self.sources.locate(self.symbols, file).unwrap_or_else(|| self.symbols.files[file].name.clone());
+        Location { file, line, column }
+    }
+
+    fn name(&self, function: GlobalId) -> &str {
+        &self.symbols.definition(function).name
+    }
+}
+
+fn subject(check: Subject, quote: Option<&str>) -> Message {
+    let message = Message::default().text("unstable code: ");
+    match (check, quote) {
+        (Subject::InMacro, Some(quote)) => message.text("a test in '").field("Check", quote).text("'"),
+        (Subject::Case, Some(quote)) => message.text("this case of '").field("Check", quote).text("'"),
+        (_, Some(quote)) => message.text("'").field("Check", quote).text("'"),
+        (Subject::Case, None) => message.text("this case"),
+        (Subject::AddedByCompiler, None) => message.text("a test that the compiler adds here"),
+        (Subject::Condition | Subject::InMacro, None) => message.text("this check"),
+    }
+}
+
+fn change(message: Message, becomes: &Becomes) -> Message {
+    match becomes {
+        Becomes::Constant(Some(value)) => message.text(" is always ").field("Becomes", value),
+        Becomes::Constant(None) => message.text(" is ").field("Becomes", "constant"),
+        Becomes::NeverTaken => message.text(" is ").field("Becomes", "never taken"),
+        Becomes::Simpler(Some(test)) => message.text(" becomes '").field("Becomes", test).text("'"),
+        Becomes::Simpler(None) => message.text(" becomes ").field("Becomes", "a test of the offset's sign"),
+    }
+}
+
+fn fill(Phrase { words, noun, name }: &Phrase) -> String {
+    words.replace("{}", &name.as_ref().map_or((*noun).to_owned(), |name| format!("'{name}'")))
+}
+
+fn show(value: Shown) -> String {
+    match value {
+        Shown::Address(0) => "NULL".into(),
+        Shown::Address(bits) | Shown::Bits(bits) => format!("{bits:#x}"),
+        Shown::Number(number) => number.to_string(),
+        Shown::Float { width: 32, bits } => format!("{:?}", f32::from_bits(bits as u32)),
+        Shown::Float { width: 64, bits } => format!("{:?}", f64::from_bits(bits as u64)),
+        Shown::Float { bits, .. } => format!("the bits {bits:#x}"),
+    }
+}
+
+fn reason(doubt: Doubt) -> &'static str {
+    match doubt {
+        Doubt::Budget(Shortfall::Query) | Doubt::Deferred => "the solver's budget for one query ran out",
+        Doubt::Budget(Shortfall::Total) => "the solver's budget for the function ran out",
+        Doubt::NoExecution => "it depends on a long loop or on values that are not modelled",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_not_established_is_left_out() {
+        let words = |check, quote, becomes| {
+            change(subject(check, quote), &becomes).0.into_iter().map(|piece| piece.1).collect::<String>()
+        };
+        assert_eq!(
+            words(Subject::Condition, Some("!p"), Becomes::Constant(Some(false))),
+            "unstable code: '!p' is always false"
+        );
+        assert_eq!(words(Subject::InMacro, None, Becomes::Constant(None)), "unstable code: this check is constant");
+        assert_eq!([Shown::Number(-1), Shown::Bits(255), Shown::Address(0)].map(show), ["-1", "0xff", "NULL"]);
+    }
+}

@@ -1,0 +1,50 @@
+//! Memory that is used after its life has ended, or freed though it was never allocated.
+
+use stack_kinds::Kind;
+
+use super::rule::{About, Reach, Rule};
+
+pub(crate) static USE_AFTER_FREE: Rule = Rule {
+    condition: "alias(p, q) after free(p)",
+    noun: "the pointer",
+    premise: "because {} is used after the other pointer is freed",
+    cause: "{} is used here",
+    certain: Some("{} has always been freed when it is used here"),
+    ..Rule::of(Kind::UseAfterFree, Reach::BothWays, About::Operands)
+};
+
+pub(crate) static USE_AFTER_REALLOC: Rule = Rule {
+    condition: "alias(p, q) && realloc(p, n) != NULL",
+    noun: "the pointer",
+    premise: "because {} is used after realloc",
+    cause: "{} is used here",
+    certain: Some("{} has always been replaced by realloc when it is used here"),
+    ..Rule::of(Kind::UseAfterRealloc, Reach::BothWays, About::Operands)
+};
+
+pub(crate) static DOUBLE_FREE: Rule = Rule {
+    condition: "alias(p, q) after free(p)",
+    noun: "the pointer",
+    premise: "because {} is freed after the other pointer is",
+    cause: "{} is freed here",
+    certain: Some("{} has always been freed already here"),
+    ..Rule::of(Kind::InvalidFree, Reach::BothWays, About::Operands)
+};
+
+pub(crate) static FREE_OF_NON_ALLOCATION: Rule = Rule {
+    condition: "p is not the start of an allocation",
+    noun: "the pointer",
+    premise: "once {} has been freed",
+    cause: "{} is freed here",
+    certain: Some("{} is freed here, but is never the start of an allocation"),
+    ..Rule::of(Kind::InvalidFree, Reach::BothWays, About::Operands)
+};
+
+pub(crate) static USE_AFTER_SCOPE: Rule = Rule {
+    condition: "p's variable is out of scope",
+    noun: "the pointer",
+    premise: "because {} may be assumed to point to a live variable",
+    cause: "{} is used here",
+    certain: Some("{} always points to a variable whose scope has ended here"),
+    ..Rule::of(Kind::UseAfterScope, Reach::BothWays, About::Operands)
+};

@@ -1,0 +1,86 @@
+//! Null pointers.
+
+use stack_kinds::Kind;
+
+use super::rule::{About, Reach, Rule};
+
+const OFFSET_FROM_NULL: &str = "{} is always an offset from a null pointer when it is used here";
+
+pub(crate) static NULL_DEREFERENCE: Rule = Rule {
+    condition: "p == NULL",
+    noun: "the pointer",
+    premise: "once {} has been dereferenced",
+    cause: "{} is dereferenced here",
+    certain: Some("{} is always null when it is dereferenced here"),
+    rules_out_null: true,
+    certain_of_offset: Some(OFFSET_FROM_NULL),
+    ..Rule::of(Kind::NullDeref, Reach::BothWays, About::Operands)
+};
+
+pub(crate) static NULL_OFFSET: Rule = Rule {
+    condition: "p == NULL && x != 0",
+    noun: "the pointer",
+    premise: "once an address has been formed from {}",
+    cause: "an address is formed from {} here",
+    rules_out_null: true,
+    only_forms_address: true,
+    ..Rule::of(Kind::NullDeref, Reach::LaterChecks, About::Operands)
+};
+
+pub(crate) static NULL_CALLEE: Rule = Rule {
+    condition: "f == NULL",
+    noun: "the function pointer",
+    premise: "once {} has been called",
+    cause: "{} is called here",
+    certain: Some("{} is always null when it is called here"),
+    rules_out_null: true,
+    certain_of_offset: Some(OFFSET_FROM_NULL),
+    ..Rule::of(Kind::NullDeref, Reach::BothWays, About::Operands)
+};
+
+pub(crate) static NULL_OBJECT_PARAMETER: Rule = Rule {
+    condition: "this == NULL || &reference == NULL",
+    noun: "the parameter",
+    premise: "because {} always refers to an object",
+    cause: "{} always refers to an object",
+    rules_out_null: true,
+    ..Rule::of(Kind::NullDeref, Reach::LaterChecks, About::Operands)
+};
+
+pub(crate) static NULL_OBJECT_ARGUMENT: Rule = Rule {
+    condition: "this == NULL || &reference == NULL",
+    noun: "the pointer",
+    premise: "once {} has been used as an object",
+    cause: "{} is used as an object here",
+    certain: Some("{} is always null when it is used as an object here"),
+    rules_out_null: true,
+    certain_of_offset: Some(OFFSET_FROM_NULL),
+    ..Rule::of(Kind::NullDeref, Reach::BothWays, About::Operands)
+};
+
+pub(crate) static NULL_RESULT: Rule = Rule {
+    condition: "the result is NULL",
+    noun: "the call",
+    premise: "because {} never gives null",
+    cause: "{} never gives null",
+    rules_out_null: true,
+    ..Rule::of(Kind::NullDeref, Reach::LaterChecks, About::Operands)
+};
+
+pub(crate) static NULL_PARAMETER: Rule = Rule {
+    condition: "p == NULL",
+    noun: "the parameter",
+    premise: "because {} is declared nonnull",
+    cause: "{} is declared nonnull",
+    ..Rule::of(Kind::NullArgument, Reach::LaterChecks, About::Operands)
+};
+
+pub(crate) static NULL_ARGUMENT: Rule = Rule {
+    condition: "p == NULL",
+    noun: "the pointer",
+    premise: "once {} has been passed where null is not allowed",
+    cause: "{} is passed here, where null is not allowed",
+    certain: Some("{} is always null here, where null is not allowed"),
+    certain_of_offset: Some(OFFSET_FROM_NULL),
+    ..Rule::of(Kind::NullArgument, Reach::BothWays, About::Operands)
+};

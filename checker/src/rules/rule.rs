@@ -1,0 +1,134 @@
+//! What a rule is: how it may be used, the words for it, and when a finding of it is not worth reading.
+
+use stack_kinds::Kind;
+
+/// One way to be undefined. The encoder builds its condition. In the words, `{}` is its subject.
+pub(crate) struct Rule {
+    pub kind: Kind,
+    pub reach: Reach,
+    pub about: About,
+    /// The condition under which the instruction is undefined, for `stack-annotate`.
+    pub condition: &'static str,
+    /// Stands in for a subject that cannot be quoted.
+    pub noun: &'static str,
+    /// Completes "'check' is always false …".
+    pub premise: &'static str,
+    pub cause: &'static str,
+    /// The words for an operation that is undefined whenever it runs. Without them, it is only a cause.
+    pub certain: Option<&'static str>,
+    /// Replaces those if the subject is computed from the first operand, and is not that itself.
+    pub certain_of_offset: Option<&'static str>,
+
+    /// Whether it says that its first operand is not null.
+    pub rules_out_null: bool,
+    /// Whether its second operand is a length, which need not be a constant.
+    pub has_length: bool,
+    /// Whether the access that follows explains a finding better.
+    pub only_forms_address: bool,
+    /// Whether a constant that an outcome chooses may be enough to run into it.
+    pub is_met_by_constants: bool,
+    /// Whether the input that meets it lies at a type's limits, and not just past a bound.
+    pub is_met_at_limits: bool,
+    /// What an execution that meets it goes on with.
+    pub leaves: Option<Residue>,
+    /// Whether it is a loop that the optimiser drops whole, so that a verdict must look for the loop.
+    pub drops_loop: bool,
+    /// Whether its cause is the function's closing brace.
+    pub is_at_closing_brace: bool,
+
+    /// Whether a check that it decides is merely redundant, and was not written with it in mind.
+    pub is_incidental: fn(&mut dyn Evidence) -> bool,
+    /// For an outcome that leads into it: whether the programmer has planned for that, if the usual test is wrong.
+    pub is_planned_for: fn(&mut dyn Evidence) -> Option<bool>,
+    /// Whether such an outcome counts as having a statement of its own, though it has none.
+    pub needs_no_statement: fn(&mut dyn Evidence) -> bool,
+}
+
+impl Rule {
+    /// A rule that has no words yet, and no exceptions.
+    pub const fn of(kind: Kind, reach: Reach, about: About) -> Rule {
+        Rule {
+            kind,
+            reach,
+            about,
+            condition: "",
+            noun: "",
+            premise: "",
+            cause: "",
+            certain: None,
+            certain_of_offset: None,
+            rules_out_null: false,
+            has_length: false,
+            only_forms_address: false,
+            is_met_by_constants: true,
+            is_met_at_limits: false,
+            leaves: None,
+            drops_loop: false,
+            is_at_closing_brace: false,
+            is_incidental: |_| false,
+            is_planned_for: |_| None,
+            needs_no_statement: |_| false,
+        }
+    }
+
+    pub fn is(&self, other: &Rule) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+/// Which checks a rule can decide.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Reach {
+    /// Those that come after it.
+    LaterChecks,
+    /// Also those with an outcome that leads into it.
+    BothWays,
+    /// It ends the path, and so dooms whatever leads there.
+    EarlierChecks,
+}
+
+/// Which values a check must test to be about the rule, and so to be reported by default.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum About {
+    Operands,
+    Result,
+    Either,
+    /// The bits of the address, not whether it is null or equals another.
+    AddressBits,
+}
+
+/// A value that exists only after undefined behaviour, and on which machines differ.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Residue {
+    Quotient,
+    ShiftedBits,
+    /// What lies beside a constant table.
+    StrayBytes,
+    ConvertedFloat,
+}
+
+impl Residue {
+    pub const ALL: &[Residue] =
+        &[Residue::Quotient, Residue::ShiftedBits, Residue::StrayBytes, Residue::ConvertedFloat];
+}
+
+/// What a rule's exceptions may ask about a decided check and one of its causes.
+pub(crate) trait Evidence {
+    /// Whether the check comes after the cause, and tests other values too.
+    fn is_settled_by_the_way(&self) -> bool;
+    /// Whether the check becomes a simpler test, and not a constant.
+    fn is_rewritten(&self) -> bool;
+    /// Whether the check orders a value against the cause's length, or against its last index.
+    fn has_length_as_bound(&self) -> bool;
+    /// Whether the check tests a mask or a remainder that is not the cause's operand.
+    fn tests_some_bits(&self) -> bool;
+    /// Whether the check has the very pointer that a cause with this rule computed, as a test for wrapping does.
+    fn tests_for_wrapping(&mut self) -> bool;
+    /// Whether it is decided by induction, and each cause has this rule and moves a counter by a constant, while
+    /// the check neither ends the counter's loop nor asks in it whether the count is negative.
+    fn tests_ordinary_counter(&mut self) -> bool;
+    /// Whether the cause is a loop with a statement like `WAIT(x);` that gave no call.
+    fn loop_has_empty_macro(&self) -> bool;
+    /// Whether the cause is the only one, and the outcome skips the only assignment to its subject.
+    fn skips_only_assignment(&self) -> bool;
+}

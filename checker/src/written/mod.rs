@@ -1,0 +1,12 @@
+//! What the source text tells about the IR: who wrote a check, how it reads, and what things are called.
+
+mod arguments;
+mod labels;
+mod listing;
+mod names;
+mod origin;
+mod sense;
+
+pub(crate) use listing::Listing;
+pub(crate) use names::Names;
+pub(crate) use origin::{Author, Origin, Quote, Test};
