@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use crate::circuit::Circuit;
 use crate::invert::nearest_within;
 use crate::op::Op;
+use crate::semantics::mask;
 use crate::term::{Term, Terms};
 use crate::{boolector, cases, lemmas, propagate, search};
 
@@ -231,7 +232,7 @@ impl Solver {
             for (gate, value) in
                 circuit.gates.iter().zip(&mut circuit.values).filter(|(gate, _)| gate.op == Op::Variable)
             {
-                *value = self.random.u128(..1 << (2 * restart)) & crate::mask(gate.width);
+                *value = self.random.u128(..1 << (2 * restart)) & mask(gate.width);
             }
             search::find_solution(circuit, &mut self.random, PATIENT_MOVES).then_some(Outcome::Sat)
         })
@@ -304,7 +305,7 @@ impl Model {
             let Some(index) = circuit.find(variable) else { continue };
             let gate = circuit.gates[index];
             is_allowed &= gate.op == Op::Variable && circuit.bounds[index].contains(gate.width, value);
-            circuit.values[index] = value & crate::mask(gate.width);
+            circuit.values[index] = value & mask(gate.width);
         }
         circuit.evaluate_from(0);
         let solves = is_allowed && circuit.is_satisfied();
