@@ -62,6 +62,7 @@ wanted = [
     "sshd",
     "vim",
     "csmith",
+    "z3",
     "chromium",
     "dpkg-deb",
 ]
