@@ -95,7 +95,7 @@ struct Pass : PassInfoMixin<Pass> {
 
 void register_natively(PassBuilder &builder) {
   builder.registerPipelineStartEPCallback([](ModulePassManager &passes, OptimizationLevel level) {
-    char letter = level.getSizeLevel() ? "sz"[level.getSizeLevel() - 1] : '0' + level.getSpeedupLevel();
+    char letter = level.getSizeLevel() ? "sz"[level.getSizeLevel() - 1] : "0123"[level.getSpeedupLevel()];
     passes.addPass(Pass("stack", {'O', letter}));
   });
   builder.registerPipelineParsingCallback(
