@@ -41,7 +41,7 @@ for module, text in modules.items():
             target = target[:-1]
         assert target != module[: len(target)] or target == module, f"{module} imports from its parent"
         # Two modules depend on each other if anything inside them does.
-        fork = next((at + 1 for at, (a, b) in enumerate(zip(module, target)) if a != b), None)
+        fork = next((at + 1 for at, (a, b) in enumerate(zip(module, target, strict=False)) if a != b), None)
         if fork:
             uses[module[:fork]].add(target[:fork])
 assert ("checker", "encode") in uses["checker", "prove"]

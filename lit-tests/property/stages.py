@@ -26,8 +26,7 @@ for source in sources:
     queries = sorted(set(re.findall(r"(?ms)^; (Sat|Unsat) [^\n]*\n(.*?^\(reset\)\n)", printed("print=queries"))))
     script = "".join(query for _, query in queries)
     answers = subprocess.run(["z3", "-in", "-t:100"], input=script, capture_output=True, text=True).stdout.splitlines()
-    assert len(answers) == len(queries), (source, answers)
-    for (ours, query), theirs in zip(queries, answers):
+    for (ours, query), theirs in zip(queries, answers, strict=True):
         assert theirs in (ours.lower(), "unknown"), f"{source}: {ours}, but Z3 says {theirs}:\n{query}"
         seen[ours.lower()] += theirs != "unknown"
 assert min(seen.values()) > 100, seen
