@@ -19,6 +19,8 @@ impl Terms {
 
     pub fn not(&mut self, a: Term) -> Term {
         match self.op(a) {
+            _ if a == Term::TRUE => Term::FALSE,
+            _ if a == Term::FALSE => Term::TRUE,
             Op::Not => self.operands(a)[0],
             _ => self.intern(Op::Not, self.width(a), [a, Term::FALSE, Term::FALSE]),
         }
@@ -29,12 +31,22 @@ impl Terms {
         if holds { condition } else { self.not(condition) }
     }
 
+    #[inline]
     pub fn and(&mut self, a: Term, b: Term) -> Term {
-        self.binary(Op::And, a, b)
+        match (a, b) {
+            (Term::FALSE, _) | (_, Term::FALSE) => Term::FALSE,
+            (Term::TRUE, other) | (other, Term::TRUE) => other,
+            _ => self.binary(Op::And, a, b),
+        }
     }
 
+    #[inline]
     pub fn or(&mut self, a: Term, b: Term) -> Term {
-        self.binary(Op::Or, a, b)
+        match (a, b) {
+            (Term::TRUE, _) | (_, Term::TRUE) => Term::TRUE,
+            (Term::FALSE, other) | (other, Term::FALSE) => other,
+            _ => self.binary(Op::Or, a, b),
+        }
     }
 
     pub fn implies(&mut self, premise: Term, conclusion: Term) -> Term {
@@ -52,7 +64,11 @@ impl Terms {
     }
 
     pub fn is_zero(&mut self, a: Term) -> Term {
-        self.with_constant(Op::Eq, a, 0)
+        match self.as_constant(a) {
+            Some(0) => Term::TRUE,
+            Some(_) => Term::FALSE,
+            None => self.with_constant(Op::Eq, a, 0),
+        }
     }
 
     pub fn is_nonzero(&mut self, a: Term) -> Term {

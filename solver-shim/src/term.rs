@@ -1,6 +1,7 @@
 //! The term store. Equal terms have equal ids, and operands have smaller ids than their users.
 
 use std::collections::BinaryHeap;
+use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHashMap;
 
@@ -26,11 +27,20 @@ impl Term {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 struct Node {
     op: Op,
     width: u8,
     operands: [Term; 3],
+}
+
+/// Two words are hashed faster than five fields.
+impl Hash for Node {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        let [a, b, c] = self.operands.map(|operand| u64::from(operand.0));
+        hasher.write_u64(a << 32 | b);
+        hasher.write_u64(c << 16 | u64::from(self.width) << 8 | self.op as u64);
+    }
 }
 
 /// Owns terms. Constructors fold constants, and anything that value ranges alone decide.
