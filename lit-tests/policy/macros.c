@@ -61,3 +61,7 @@ void in_for(struct device *d, int *n) { for (*n = d->id; d;) warn(); } // unstab
 void in_do(struct device *d, int *n) { do { *n = d->id; } while (d); } // unstable: null-deref
 int last_operand(struct device *d) { return d->id && d; } // unstable: null-deref
 void in_macro_loop(struct device *d, int *n) { *n = d->id; WHILE_SET(d); } // pedantic: null-deref
+
+int before_its_definition(struct device *later) { int id = later->id; return later ? id : 0; } // unstable: null-deref
+#define later (d != NULL)
+int after_its_definition(struct device *d) { int id = d->id; return later ? id : 0; } // pedantic: null-deref

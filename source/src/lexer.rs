@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 #[derive(Default)]
 pub(crate) struct Lexed {
     pub tokens: Vec<Token>,
-    /// The macros that the file itself defines.
-    pub macros: FxHashSet<Vec<u8>>,
+    /// The macros that the file itself defines, each with how many tokens come before its first definition.
+    pub macros: FxHashMap<Vec<u8>, usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -57,7 +57,7 @@ pub(crate) fn lex(bytes: &[u8]) -> Lexed {
                     if let [_, keyword, name, ..] = lexed.tokens[first..]
                         && &bytes[Token::range(keyword)] == b"define"
                     {
-                        lexed.macros.insert(bytes[name.range()].to_vec());
+                        lexed.macros.entry(bytes[name.range()].to_vec()).or_insert(first);
                     }
                     lexed.tokens.truncate(first);
                 }

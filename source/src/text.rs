@@ -82,7 +82,7 @@ impl SourceText {
     }
 
     pub fn defines_macro(&self, token: usize) -> bool {
-        self.lexed().macros.contains(self.spelling(token))
+        self.lexed().macros.get(self.spelling(token)).is_some_and(|&first| first <= token)
     }
 
     /// The tokens on one line, without comments.
