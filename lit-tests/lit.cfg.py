@@ -59,6 +59,7 @@ wanted = [
     "ccache",
     "libtool",
     "parallel",
+    "rsync",
     "sshd",
     "vim",
     "csmith",

@@ -12,7 +12,7 @@ pub trait Host {
     /// Copies a function that has a definition. This may add to the symbols.
     fn lift(&mut self, function: GlobalId) -> Function;
 
-    /// Fills in a global's initialiser, and whether it is ever written. This may add to the symbols.
+    /// Fills in a global's initialiser. This may add to the symbols.
     fn lift_initialiser(&mut self, global: GlobalId);
 
     fn symbols(&self) -> &Symbols;

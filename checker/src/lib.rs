@@ -1,6 +1,6 @@
 //! Finds unstable code, and operations that are always undefined, in one translation unit.
 //!
-//! `module.rs` takes each function through the stages. `docs/architecture.md` says what each may know.
+//! `stages.rs` takes each function through the stages. `docs/architecture.md` says what each may know.
 
 #![forbid(unsafe_code)]
 
@@ -14,12 +14,15 @@ mod host;
 mod idioms;
 mod module;
 mod options;
+mod order;
+mod outline;
 mod policy;
 mod prepare;
 mod prove;
 mod report;
 mod rules;
 mod sources;
+mod stages;
 #[cfg(test)]
 mod testing;
 mod unit;
@@ -27,6 +30,6 @@ mod written;
 
 pub use annotate::{Annotation, annotate};
 pub use host::{Files, Host, Probe, Question};
-pub use module::analyse;
+pub use module::{Setting, analyse};
 pub use options::Options;
 pub use report::{Category, Location, Remark};

@@ -1,175 +1,138 @@
-//! Takes every function of a translation unit through the stages.
+//! Analyses a translation unit, callees first, so that each function meets their summaries.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use rustc_hash::FxHashMap;
+use stack_ir::{Function, GlobalId, Position};
+use stack_summary::{Export, Imports, Outline, Target, Unit, link};
 
-use solver_shim::Solver;
-use stack_ir::{Flow, Function, GlobalId, Position};
-
-use crate::encode::{self, Encoding, Settings};
 use crate::filter;
 use crate::host::{Files, Host};
 use crate::options::{Options, Stage};
-use crate::policy::{self, Undecided};
+use crate::order::{Visitor, callees_first};
 use crate::prepare::Preparer;
-use crate::prove::Prover;
-use crate::report::{self, Finding, Note, Remark, Speaker, Topic};
+use crate::report::{Finding, Note, Remark, Speaker, Topic};
 use crate::sources::Sources;
-use crate::written::Listing;
+use crate::stages::{Outcome, Stages};
 
-/// A function with more of the host's instructions than this is skipped.
-const LARGEST_FUNCTION: usize = 250_000;
-/// A function's budget is that of this many queries, plus one more for this many checks.
-const BASE_QUERIES: u64 = 8;
-const CHECKS_PER_QUERY: u64 = 16;
+/// What is wanted besides the findings, and what is known of other files.
+#[derive(Default)]
+pub struct Setting {
+    /// A remark for each function.
+    pub counts: bool,
+    /// What other files need to know of this one.
+    pub exports: bool,
+    pub imports: Imports,
+}
 
-/// Returns the findings with their causes, then what was left undecided, and with `counts` a remark for each function.
-pub fn analyse(host: &mut dyn Host, files: &dyn Files, options: &Options, counts: bool) -> Vec<Remark> {
+/// The remarks are the findings with their causes, and then the notes.
+pub fn analyse(host: &mut dyn Host, files: &dyn Files, options: &Options, setting: Setting) -> (Vec<Remark>, Unit) {
     let _span = tracing::info_span!("module").entered();
     let sources = &Sources::new(files, &options.system_prefixes);
     let mut functions = host.definitions();
     let is_system = |at: Position| sources.is_system_header(host.symbols(), at.file);
     functions.retain(|&id| options.pedantic || !host.symbols().definition(id).position.is_some_and(is_system));
-    let mut run =
-        Run { host, options, counts, sources, preparer: Preparer::default(), findings: Vec::new(), notes: Vec::new() };
-    functions.iter().for_each(|&id| run.check_contained(id));
+    let mut preparer = Preparer::default();
+    preparer.summaries.imported = setting.imports;
+    let stages = Stages { host, options, counts: setting.counts, sources, preparer };
+    let mut run = Run { stages, exports: setting.exports, outcomes: FxHashMap::default() };
+    callees_first(&functions, &mut run);
 
-    filter::drop_repeats_of_callees(&mut run.findings);
-    if !options.pedantic {
-        filter::drop_disputed_instantiations(&mut run.findings, run.host, &functions);
+    let (host, mut findings, mut notes, mut unit) = (run.stages.host, Vec::new(), Vec::new(), Unit::default());
+    for &id in &functions {
+        let outcome = run.outcomes.remove(&id).unwrap_or_default();
+        findings.extend(outcome.findings);
+        notes.extend(outcome.notes);
+        if setting.exports {
+            let globals = &host.symbols().globals;
+            let callees = outcome.outline.iter().flat_map(|outline| &outline.calls).map(|call| call.callee);
+            let wished = outcome.interests.iter().flat_map(|interest| &interest.0).map(|wish| wish.0);
+            for symbol in callees.chain(wished).chain([id.raw()]) {
+                unit.names.entry(symbol).or_insert_with(|| globals[GlobalId::from_raw(symbol)].name.clone());
+            }
+            unit.definitions.insert(id.raw(), Export { is_static: globals[id].is_static, outline: outcome.outline });
+            unit.interests.extend(outcome.interests);
+        }
     }
-    run.notes.extend(filter::drop_suppressed(&mut run.findings, run.host.symbols(), sources));
-    filter::keep_one_at_each_place(&mut run.findings);
-    run.get_verdicts();
-    let speaker = Speaker { symbols: run.host.symbols(), sources };
-    run.findings
-        .iter()
-        .flat_map(|finding| speaker.finding(finding))
-        .chain(run.notes.iter().map(|note| speaker.note(note)))
-        .collect()
+    filter::drop_repeats_of_callees(&mut findings);
+    if !options.pedantic {
+        filter::drop_disputed_instantiations(&mut findings, host, &functions);
+    }
+    notes.extend(filter::drop_suppressed(&mut findings, host.symbols(), sources));
+    filter::keep_one_at_each_place(&mut findings);
+    notes.extend(get_verdicts(host, &mut findings));
+    let speaker = Speaker { symbols: host.symbols(), sources };
+    let remarks = findings.iter().flat_map(|finding| speaker.finding(finding));
+    (remarks.chain(notes.iter().map(|note| speaker.note(note))).collect(), unit)
 }
 
 struct Run<'a> {
-    host: &'a mut dyn Host,
-    options: &'a Options,
-    counts: bool,
-    sources: &'a Sources<'a>,
-    preparer: Preparer,
-    findings: Vec<Finding>,
-    notes: Vec<Note>,
+    stages: Stages<'a>,
+    exports: bool,
+    outcomes: FxHashMap<GlobalId, Outcome>,
 }
 
-impl Run<'_> {
-    /// A panic costs only this function's analysis.
-    fn check_contained(&mut self, id: GlobalId) {
-        let size = self.host.symbols().definition(id).size;
-        let topic = if size > LARGEST_FUNCTION {
-            Topic::TooLarge { size, limit: LARGEST_FUNCTION }
-        } else {
-            let Err(panic) = catch_unwind(AssertUnwindSafe(|| self.check(id))) else { return };
-            let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-            Topic::InternalError(text.unwrap_or("unknown").into())
-        };
-        self.notes.push(Note { function: id, position: None, topic });
+impl Visitor for Run<'_> {
+    type Opened = Result<Function, Topic>;
+
+    fn open(&mut self, id: GlobalId) -> (Self::Opened, Vec<GlobalId>) {
+        let opened = self.stages.open(id);
+        let callees =
+            opened.iter().flat_map(|function| function.instructions().filter_map(|call| function.callee(call)));
+        let callees = callees.collect();
+        (opened, callees)
     }
 
-    fn check(&mut self, id: GlobalId) {
-        let _span = tracing::info_span!("function", name = self.host.symbols().definition(id).name).entered();
-        let (options, sources) = (self.options, self.sources);
-        let lifted = tracing::debug_span!("lift").in_scope(|| self.host.lift(id));
-        self.print_function(Stage::Lifted, &lifted, None);
-        let prepared = self.preparer.prepare(self.host, sources, lifted, true);
-        let function = &prepared.function;
-        self.print_function(Stage::Prepared, function, Some(&prepared.flow));
-        self.print(Stage::Effects, id, || prepared.calls.print(function));
-
-        let settings = Settings { keep_other_rules: options.disables_any(), ..Settings::default() };
-        let encoding = encode::encode(prepared.unit(self.host.symbols()), &settings);
-        self.print(Stage::Encoded, id, || encode::print(&encoding));
-
-        let solver = self.solver_for(&encoding);
-        let mut prover = Prover::new(function, &prepared.flow, encoding, solver);
-        let proposals =
-            policy::propose(&Listing { unit: prepared.unit(self.host.symbols()), sources }, options, &mut prover);
-        self.print(Stage::Proved, id, || proposals.print(&prover));
-
-        if !proposals.is_empty() {
-            self.preparer.lift_initialisers(self.host, function);
-        }
-        let listing = Listing { unit: prepared.unit(self.host.symbols()), sources };
-        let mut conclusions = policy::confirm(listing.unit, options, &mut prover, proposals);
-        let findings = report::describe(&listing, &prover.encoding, &mut conclusions);
-        self.print(Stage::Findings, id, || findings.iter().map(|finding| format!("{finding:#?}\n")).collect());
-        self.print(Stage::Queries, id, || prover.solver.log.take().unwrap_or_default());
-        self.take_notes(&prover, &conclusions.undecided, &findings);
-        self.findings.extend(findings);
+    fn close(&mut self, id: GlobalId, opened: Self::Opened, is_in_cycle: bool) {
+        self.outcomes.insert(id, self.stages.close(id, opened, is_in_cycle || self.exports));
     }
 
-    fn solver_for(&self, encoding: &Encoding) -> Solver {
-        let (budget, queries) = (self.options.budget, BASE_QUERIES + encoding.checks.len() as u64 / CHECKS_PER_QUERY);
-        let mut solver = Solver::new(self.options.strategy, budget, budget * queries);
-        solver.log = self.options.printed.contains(&Stage::Queries).then(String::new);
-        solver
+    fn complete(&mut self, component: &[GlobalId]) {
+        let outline = |id: &GlobalId| Some((*id, self.outcomes[id].outline.as_ref()?));
+        let (members, outlines): (Vec<GlobalId>, Vec<&Outline>) = component.iter().filter_map(outline).unzip();
+        let places: FxHashMap<u32, usize> = members.iter().map(|id| id.raw()).zip(0..).collect();
+        let (symbols, summaries) = (self.stages.host.symbols(), &mut self.stages.preparer.summaries);
+        let linked = link(&outlines, |_, symbol| match places.get(&symbol) {
+            Some(&place) => Target::Outlines(vec![place]),
+            None => summaries.of(symbols, GlobalId::from_raw(symbol)).cloned().map_or(Target::Unknown, Target::Known),
+        });
+        for (&id, summary) in members.iter().zip(linked) {
+            self.stages.print(Stage::Summary, id, || format!("{summary:#?}\n"));
+            self.stages.preparer.summaries.own.insert(id, summary);
+        }
+        // A function in a cycle was analysed before some of its callees.
+        for &id in component {
+            let (symbols, summaries) = (self.stages.host.symbols(), &self.stages.preparer.summaries);
+            let summary = |symbol| summaries.of(symbols, GlobalId::from_raw(symbol)).cloned();
+            let mut news =
+                self.outcomes[&id].interests.iter().filter(|it| it.0.iter().any(|wish| places.contains_key(&wish.0)));
+            if news.any(|interest| interest.is_met(summary)) {
+                let opened = self.stages.open(id);
+                self.close(id, opened, false);
+            }
+            if !self.exports {
+                self.outcomes.entry(id).and_modify(|outcome| outcome.outline = None);
+            }
+        }
     }
+}
 
-    fn print(&mut self, stage: Stage, id: GlobalId, text: impl FnOnce() -> String) {
-        if self.options.printed.contains(&stage) {
-            let heading = format!("; {} of {}\n", stage.name(), self.host.symbols().globals[id].name.escape_debug());
-            self.host.print(&(heading + &text()));
-        }
-    }
-
-    /// What is printed is verified too.
-    fn print_function(&mut self, stage: Stage, function: &Function, flow: Option<&Flow>) {
-        if self.options.printed.contains(&stage) {
-            self.preparer.lift_initialisers(self.host, function);
-            let fault = stack_ir::verify(function, flow).err().map(|fault| format!("; malformed: {fault}\n"));
-            let text = stack_ir::print(function, self.host.symbols()) + &fault.unwrap_or_default();
-            self.print(stage, function.id(), || text);
-        }
-    }
-
-    /// What was not decided or modelled in a function, and its counts if they are wanted.
-    fn take_notes(&mut self, prover: &Prover, undecided: &[Undecided], findings: &[Finding]) {
-        let (function, encoding) = (prover.function, &prover.encoding);
-        let mut note = |position, topic| self.notes.push(Note { function: function.id(), position, topic });
-        for &Undecided { instruction, is_check, doubt } in undecided {
-            note(function.own_position(instruction), Topic::Undecided { is_check, doubt });
-        }
-        if let Some(value) = encoding.unmodelled.filter(|&value| !function.is_inlined(value)) {
-            note(function.own_position(value), Topic::UnmodelledType);
-        }
-        if let Some(value) = function.first_lost_read {
-            note(function.own_position(value), Topic::LostVariables);
-        }
-        if self.counts {
-            let checks = encoding
-                .checks
-                .iter()
-                .filter(|check| self.options.pedantic || !function.is_inlined(check.id.instruction))
-                .count();
-            let (undecided, statistics) =
-                (undecided.iter().filter(|open| open.is_check).count(), prover.solver.statistics());
-            note(None, Topic::Counts { checks, findings: findings.len(), undecided, statistics });
-        }
-        findings.iter().filter(|finding| !finding.has_text).for_each(|finding| note(finding.position, Topic::NoSource));
-    }
-
-    fn get_verdicts(&mut self) {
-        let probes: Vec<_> = self.findings.iter().filter_map(|finding| finding.probe).collect();
-        let Some(first) = probes.first() else { return };
-        let _span = tracing::info_span!("verdicts", probes = probes.len()).entered();
-        let Some(answers) = self.host.survive_optimisation(&probes) else {
-            return self.notes.push(Note { function: first.function, position: None, topic: Topic::NoVerdict });
-        };
-        let probed = self.findings.iter_mut().filter(|finding| finding.probe.is_some());
-        probed.zip(answers).for_each(|(finding, survives)| finding.survives = Some(survives));
-    }
+/// Returns a note if there can be none.
+fn get_verdicts(host: &mut dyn Host, findings: &mut [Finding]) -> Option<Note> {
+    let probes: Vec<_> = findings.iter().filter_map(|finding| finding.probe).collect();
+    let function = probes.first()?.function;
+    let _span = tracing::info_span!("verdicts", probes = probes.len()).entered();
+    let Some(answers) = host.survive_optimisation(&probes) else {
+        return Some(Note { function, position: None, topic: Topic::NoVerdict });
+    };
+    let probed = findings.iter_mut().filter(|finding| finding.probe.is_some());
+    probed.zip(answers).for_each(|(finding, survives)| finding.survives = Some(survives));
+    None
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::report::Category;
+    use crate::stages::LARGEST_FUNCTION;
     use crate::testing::{OneFile, TESTS_AFTER_USE, TextHost};
 
     fn remarks(host: &mut TextHost, source: &str) -> Vec<(Remark, String)> {
@@ -177,7 +140,8 @@ mod tests {
             let text = remark.message.iter().map(|piece| piece.1.as_str()).collect();
             (remark, text)
         };
-        analyse(host, &OneFile(source.into()), &Options::default(), true).into_iter().map(with_text).collect()
+        let setting = Setting { counts: true, ..Setting::default() };
+        analyse(host, &OneFile(source.into()), &Options::default(), setting).0.into_iter().map(with_text).collect()
     }
 
     #[test]

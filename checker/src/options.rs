@@ -34,10 +34,11 @@ pub(crate) enum Stage {
     Proved,
     Findings,
     Queries,
+    Summary,
 }
 
 impl Stage {
-    const ALL: [Stage; 7] = [
+    const ALL: [Stage; 8] = [
         Stage::Lifted,
         Stage::Prepared,
         Stage::Effects,
@@ -45,6 +46,7 @@ impl Stage {
         Stage::Proved,
         Stage::Findings,
         Stage::Queries,
+        Stage::Summary,
     ];
 
     pub fn name(self) -> String {

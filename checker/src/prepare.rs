@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use stack_ir::{Flow, Function, GlobalId, Instruction, Op, Returns, Symbols, Value};
 
-use crate::effects::{Calls, Library};
+use crate::effects::{Calls, Library, Summaries};
 use crate::host::Host;
 use crate::idioms;
 use crate::sources::Sources;
@@ -39,35 +39,59 @@ impl Prepared {
 pub(crate) struct Preparer {
     callees: FxHashMap<GlobalId, Rc<Function>>,
     library: Library,
+    pub summaries: Summaries,
     initialised: FxHashSet<GlobalId>,
 }
 
 impl Preparer {
-    pub fn prepare(
-        &mut self,
-        host: &mut dyn Host,
-        sources: &Sources,
-        mut function: Function,
-        inlines: bool,
-    ) -> Prepared {
+    /// The first half of preparing a function, after which its remaining calls are known.
+    pub fn inline(&mut self, host: &mut dyn Host, mut function: Function, inlines: bool) -> Function {
         idioms::thread_scope_exits(&mut function);
         if inlines {
             let _span = tracing::debug_span!("inline").entered();
             self.inline_small_callees(host, &mut function);
         }
+        function
+    }
+
+    pub fn finish(&mut self, host: &mut dyn Host, sources: &Sources, mut function: Function) -> Prepared {
         let _span = tracing::debug_span!("promote").entered();
+        end_at_calls_that_never_return(&mut function, host.symbols(), &self.summaries);
         let flow = Flow::order_blocks(&mut function);
         stack_ir::promote_locals(&mut function, &flow);
-        let calls = Calls::describe(&function, host.symbols(), &mut self.library);
+        self.lift_what_proofs_read(host, &function);
+        let calls = Calls::describe(&function, host.symbols(), &mut self.library, &self.summaries);
         idioms::mark_idioms(&mut function, &calls, host.symbols(), sources);
         Prepared { function, flow, calls }
+    }
+
+    /// The initialisers of variables that nothing writes, and of strings that the library is given.
+    fn lift_what_proofs_read(&mut self, host: &mut dyn Host, function: &Function) {
+        let (symbols, mut wanted) = (host.symbols(), Vec::new());
+        for (value, instruction) in function.values.iter_enumerated() {
+            match instruction.op {
+                Op::Global { id, .. } if symbols.globals[id].is_unseen && symbols.globals[id].is_never_written => {
+                    wanted.push(id)
+                }
+                Op::Call(_) if self.library.entry(function, symbols, value).is_some_and(|it| it.reads_strings()) => {
+                    let arguments =
+                        function.operands(value).iter().map(|&given| function.op(function.definition(given)));
+                    wanted.extend(arguments.filter_map(|op| match op {
+                        Op::Global { id, .. } if symbols.globals[id].is_constant => Some(id),
+                        _ => None,
+                    }));
+                }
+                _ => {}
+            }
+        }
+        wanted.into_iter().filter(|&id| self.initialised.insert(id)).for_each(|id| host.lift_initialiser(id));
     }
 
     fn inline_small_callees(&mut self, host: &mut dyn Host, function: &mut Function) {
         let mut allowance = BASE_GROWTH + GROWTH_FACTOR * function.values.len();
         stack_ir::inline_calls(function, |function, call| {
             let (id, size) = small_callee(function, host.symbols(), call)?;
-            if self.library.effects(function, host.symbols(), call).is_some() {
+            if self.library.entry(function, host.symbols(), call).is_some() {
                 return None;
             }
             allowance = allowance.checked_sub(size)?;
@@ -97,11 +121,30 @@ impl Preparer {
     }
 }
 
+/// Clang does this itself where the callee is declared `noreturn`.
+fn end_at_calls_that_never_return(function: &mut Function, symbols: &Symbols, summaries: &Summaries) {
+    for block in function.blocks.indices() {
+        let never_returns = |&call: &Value| {
+            let summary = function.callee(call).and_then(|id| summaries.of(symbols, id));
+            summary.is_some_and(|summary| summary.returns == stack_summary::Returns::Never)
+        };
+        let Some(index) = function.blocks[block].instructions.iter().position(never_returns) else { continue };
+        let last = function.blocks[block].instructions[index];
+        if let Op::Call(call) = &mut function.values[last].op {
+            call.returns = Returns::Never;
+        }
+        let end = function.add_ending(Op::Unreachable, last);
+        function.blocks[block].instructions.splice(index + 1.., [end]);
+        function.blocks[block].successors.clear();
+    }
+}
+
 /// The function that `call` calls and its size, if it can be inlined.
 fn small_callee(function: &Function, symbols: &Symbols, call: Value) -> Option<(GlobalId, usize)> {
     let id = function.callee(call)?;
+    let definition = symbols.globals[id].definition.as_ref();
     let definition =
-        symbols.globals[id].definition.as_ref().filter(|callee| callee.can_inline && callee.size <= LARGEST_CALLEE)?;
+        definition.filter(|callee| callee.is_plain && callee.copied.is_empty() && callee.size <= LARGEST_CALLEE)?;
     let Instruction { op, ty, frame, .. } = function.values[call];
     let arguments = function.operands(call)[1..].iter().map(|&argument| function.values[argument].ty.width());
     let fits = !definition.is_variadic

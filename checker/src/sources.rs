@@ -1,12 +1,14 @@
 //! The translation unit's source files. Each is read only when a question about it comes up.
 
 use std::cell::RefCell;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use stack_ir::{FileId, Position, Symbols};
 use stack_source::SourceText;
+use stack_summary::Place;
 
 use crate::host::Files;
 
@@ -15,28 +17,57 @@ pub(crate) struct Sources<'a> {
     system_prefixes: &'a [PathBuf],
     current_directory: PathBuf,
     texts: RefCell<FxHashMap<FileId, Option<Rc<SourceText>>>>,
+    texts_of_callees: RefCell<FxHashMap<Arc<str>, Option<SourceText>>>,
+    names: RefCell<FxHashMap<FileId, Option<Arc<str>>>>,
     inner_members: RefCell<FxHashMap<FileId, FxHashSet<String>>>,
     system_headers: RefCell<FxHashMap<FileId, bool>>,
 }
 
 impl<'a> Sources<'a> {
     pub fn new(files: &'a dyn Files, system_prefixes: &'a [PathBuf]) -> Sources<'a> {
-        let (texts, inner_members, system_headers) = Default::default();
+        let (texts, texts_of_callees, names, inner_members, system_headers) = Default::default();
         Sources {
             files,
             system_prefixes,
             current_directory: files.current_directory(),
             texts,
+            texts_of_callees,
+            names,
             inner_members,
             system_headers,
         }
     }
 
     /// A path at which the file can be read.
-    pub fn locate(&self, symbols: &Symbols, file: FileId) -> Option<PathBuf> {
+    fn locate(&self, symbols: &Symbols, file: FileId) -> Option<PathBuf> {
         stack_source::possible_paths(symbols, file, &self.current_directory)
             .into_iter()
             .find(|path| self.files.is_file(path))
+    }
+
+    /// That path, or else the file's name.
+    pub fn path(&self, symbols: &Symbols, file: FileId) -> PathBuf {
+        self.locate(symbols, file).unwrap_or_else(|| symbols.files[file].name.clone())
+    }
+
+    /// A position as a summary has it; none in a system header.
+    pub fn place(&self, symbols: &Symbols, Position { file, line, column }: Position) -> Option<Place> {
+        let name =
+            || (!self.is_system_header(symbols, file)).then(|| self.path(symbols, file).to_string_lossy().into());
+        Some(Place { file: self.names.borrow_mut().entry(file).or_insert_with(name).clone()?, line, column })
+    }
+
+    /// The variable that a callee's file names at a line and column.
+    pub fn variable_in(&self, file: &Arc<str>, (line, column): (u32, u32)) -> Option<String> {
+        let (path, mut texts) = (Path::new(&**file), self.texts_of_callees.borrow_mut());
+        let read = || self.files.is_file(path).then(|| self.files.read(path))?.map(SourceText::new);
+        let text = texts.entry(file.clone()).or_insert_with(read).as_ref()?;
+        let token = text.token_at(Position { file: FileId::new(0), line, column })?;
+        let is_plain = text.is_name(token)
+            && !text.defines_macro(token)
+            && !matches!(text.spelling(token + 1), b"(" | b"::")
+            && text.spelling(token).iter().any(u8::is_ascii_lowercase);
+        is_plain.then(|| text.quote(token..token + 1))
     }
 
     pub fn text(&self, symbols: &Symbols, file: FileId) -> Option<Rc<SourceText>> {

@@ -114,8 +114,9 @@ pub(crate) struct Example {
 impl Example {
     pub fn new(functions: &str, source: &str) -> Example {
         let (mut host, file) = (TextHost::new(functions), OneFile(source.into()));
-        let first = host.functions[0].clone();
-        let prepared = Preparer::default().prepare(&mut host, &Sources::new(&file, &[]), first, true);
+        let (first, mut preparer) = (host.functions[0].clone(), Preparer::default());
+        let whole = preparer.inline(&mut host, first, true);
+        let prepared = preparer.finish(&mut host, &Sources::new(&file, &[]), whole);
         stack_ir::verify(&prepared.function, Some(&prepared.flow)).unwrap();
         Example { prepared, symbols: host.symbols, file }
     }

@@ -85,9 +85,9 @@ impl Function {
         })
     }
 
-    /// Adds a jump, outside any block, that stands at the same place in the source as `model`.
-    pub(crate) fn add_jump(&mut self, model: Value) -> Value {
-        self.values.push(Instruction { op: Op::JUMP, ty: Type::Void, operands: (0, 0), ..self.values[model] })
+    /// Adds a terminator without operands, outside any block, that stands at the same place in the source as `model`.
+    pub fn add_ending(&mut self, op: Op, model: Value) -> Value {
+        self.values.push(Instruction { op, ty: Type::Void, operands: (0, 0), ..self.values[model] })
     }
 
     #[inline]

@@ -61,12 +61,12 @@ fn splice(function: &mut Function, block: BlockId, call: Value, callee: &Functio
             if function.operands(exit).is_empty() {
                 instructions.pop();
             }
-            instructions.push(function.add_jump(exit));
+            instructions.push(function.add_ending(Op::JUMP, exit));
             successors = smallvec![resume];
         }
         function.blocks.push(Block { phis: Vec::new(), instructions, successors });
     }
-    let enter = function.add_jump(call);
+    let enter = function.add_ending(Op::JUMP, call);
     function.blocks[block].instructions.push(enter);
     function.blocks[block].successors = smallvec![first_block];
     function.values[call].op = Op::Get(result);

@@ -185,6 +185,8 @@ pub(crate) fn global_fields(global: &mut Global, fields: &mut impl Fields) {
     fields.flag("opaque", &mut global.is_opaque);
     fields.flag("distinct", &mut global.is_distinct);
     fields.flag("external", &mut global.is_external);
+    fields.flag("static", &mut global.is_static);
+    fields.flag("unseen", &mut global.is_unseen);
     fields.flag("never-written", &mut global.is_never_written);
 }
 
@@ -283,4 +285,5 @@ pub(crate) const IDIOMS: &[(Idiom, &str)] = &[
     (Idiom::AssignsObject, "assigns-object"),
     (Idiom::Subtracts, "subtracts"),
     (Idiom::FallsOffEnd, "falls-off-end"),
+    (Idiom::Returned, "returned"),
 ];

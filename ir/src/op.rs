@@ -248,7 +248,7 @@ pub enum Idiom {
     NarrowedCount,
     /// The negation in an `abs` that is spelled out.
     AbsoluteValue,
-    /// Picks a bit-field from a word whose other bits need not be set.
+    /// Picks or changes some bits of a word or byte in memory whose other bits need not be set.
     MasksWord,
     /// A shift by whole bytes, which may pack a struct that is all padding into a register.
     MovesBytes,
@@ -258,4 +258,6 @@ pub enum Idiom {
     Subtracts,
     /// The end of a C++ function that should have returned a value.
     FallsOffEnd,
+    /// A read whose value a `return` statement gives.
+    Returned,
 }

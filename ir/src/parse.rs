@@ -68,7 +68,8 @@ pub fn parse(text: &str) -> Result<(Symbols, Vec<Function>), String> {
             result: exit.and_then(|exit| function.operands(exit).first()).map_or(Type::Void, type_of),
             has_this: false,
             is_variadic: false,
-            can_inline: true,
+            is_plain: true,
+            copied: Vec::new(),
             is_replaceable: false,
             size: function.instructions().count(),
         });

@@ -98,9 +98,13 @@ pub struct Global {
     pub is_distinct: bool,
     /// Whether it is a function whose real body is elsewhere.
     pub is_external: bool,
-    pub definition: Option<Definition>,
-    /// This and the initialiser are filled in only when the host is asked for them.
+    /// Whether other translation units cannot name it.
+    pub is_static: bool,
+    /// Whether it is only ever read and written by its name, so that no pointer can lead to it.
+    pub is_unseen: bool,
     pub is_never_written: bool,
+    pub definition: Option<Definition>,
+    /// Filled in only when the host is asked for it.
     pub initialiser: Option<Initialiser>,
 }
 
@@ -121,6 +125,23 @@ pub struct Hole {
 }
 
 impl Initialiser {
+    /// The number that `size` bytes at `offset` hold, if they are all inside and none is in a hole.
+    pub fn number(&self, offset: u64, size: u32, is_big_endian: bool) -> Option<u128> {
+        let range = offset..offset.checked_add(size.into()).filter(|&end| end <= self.size)?;
+        let bytes = range.clone().map(|at| self.bytes.get(at as usize).copied().unwrap_or(0));
+        let append = |bits: u128, byte: u8| bits << 8 | u128::from(byte);
+        let bits = if is_big_endian { bytes.fold(0, append) } else { bytes.rev().fold(0, append) };
+        self.hole_in(range).is_none().then_some(bits)
+    }
+
+    /// The bytes from `offset` up to the next zero, if there is one.
+    pub fn string(&self, offset: u64) -> Option<&[u8]> {
+        let rest = self.bytes.get(usize::try_from(offset).ok()?..).unwrap_or_default();
+        let string = rest.split(|&byte| byte == 0).next()?;
+        let end = offset + string.len() as u64;
+        (end < self.size && self.hole_in(offset..end + 1).is_none()).then_some(string)
+    }
+
     /// The first hole among `bytes`.
     pub fn hole_in(&self, bytes: Range<u64>) -> Option<&Hole> {
         self.holes
@@ -139,8 +160,10 @@ pub struct Definition {
     /// Whether the first parameter may be `this`.
     pub has_this: bool,
     pub is_variadic: bool,
-    /// False if the linker may pick another body, or if the body only works as a real call.
-    pub can_inline: bool,
+    /// Whether a call runs this body as it stands: it is not replaceable, naked or a coroutine.
+    pub is_plain: bool,
+    /// The parameters that point to a copy of what the argument points to, as for a struct that is passed by value.
+    pub copied: Vec<u32>,
     /// Whether the linker may pick another body, which may take other parameters.
     pub is_replaceable: bool,
     pub size: usize,

@@ -198,9 +198,9 @@ kinds! {
     Uninitialized {
         name: "uninitialized",
         title: "a use of an uninitialized value",
-        explanation: "A local variable is set before it is tested, dereferenced or computed with. Copying it does \
-            not count.",
-        hint: "initialize the variable where it is declared",
+        explanation: "A local variable, or part of a new heap block, is set before it is tested, dereferenced, \
+            computed with, passed or returned. Copying it to another variable does not count.",
+        hint: "give it a value where it is declared or allocated",
         language: "c",
         example: "int twice(int n) { int v; if (n < 0) goto out; v = n; out: return v * 2; }",
         fixed: "int twice(int n) { int v = 0; if (n < 0) goto out; v = n; out: return v * 2; }",

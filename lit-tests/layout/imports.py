@@ -60,6 +60,7 @@ UNKNOWN_TO = {
     "prove": "sources options execution policy",
     "execution": "sources options policy",
     "written": "policy",
+    "outline": "options policy report",
     "policy": "report",
 }
 for name, others in UNKNOWN_TO.items():
@@ -71,9 +72,10 @@ MAY_USE = {
     "kinds": "",
     "solver-shim": "",
     "source": "stack-ir",
-    "checker": "solver-shim stack-ir stack-kinds stack-source",
-    "pass": "stack-checker stack-ir",
-    "scan": "stack-kinds stack-source",
+    "summary": "",
+    "checker": "solver-shim stack-ir stack-kinds stack-source stack-summary",
+    "pass": "stack-checker stack-ir stack-summary",
+    "scan": "stack-kinds stack-source stack-summary",
 }
 for crate, package in crates.items():
     assert sorted(used["name"] for used in package["dependencies"] if "path" in used) == MAY_USE[crate].split(), crate
@@ -81,7 +83,7 @@ for crate, package in crates.items():
 for module, text in modules.items():
     if module[0] != "kinds" and module[:2] != ("checker", "rules"):
         assert not re.search(r"\bKind::[A-Z][a-z]", text), f"{module} names a kind"
-    if module[0] in ("ir", "source", "checker"):
+    if module[0] in ("ir", "source", "summary", "checker"):
         assert not re.search(r"\bstd::(fs|io|process)\b|\be?println!", text), f"{module} does input or output"
     if module[:2] == ("checker", "encode"):
         assert "stack_source" not in text, module

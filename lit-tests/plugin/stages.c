@@ -1,6 +1,6 @@
 // Each stage can be printed from opt.
 // RUN: %clang -O2 -gline-tables-only -S -emit-llvm -Xclang -disable-llvm-passes %s -o %t.ll
-// RUN: env STACK_OPTIONS=print=lifted,print=prepared,print=effects,print=encoded,print=proved,print=findings,print=queries \
+// RUN: env STACK_OPTIONS=print=lifted,print=prepared,print=effects,print=encoded,print=proved,print=findings,print=queries,print=summary \
 // RUN:   %opt -passes=stack -pass-remarks=stack -disable-output %t.ll 2>&1 | FileCheck %s
 void free(void *);
 static const int table[2] = {3, 4};
@@ -23,3 +23,6 @@ int get(int *p, unsigned i, void *q) { int v = first(p); free(q); return p ? v +
 // CHECK: NullDeref
 // CHECK-LABEL: ; queries of get
 // CHECK: (check-sat)
+// CHECK-LABEL: ; summary of get
+// CHECK: demand: Avoids
+// CHECK: demand: Frees

@@ -53,6 +53,13 @@ void declared_inside(void) { ONCE(int *p = find(); note(*p); if (!p) note(0)); }
 int after_a_call(int x, int *y) { int s = x + *y; note(0); return s < x; } // unstable: signed-overflow // says: 'old(*y) < 0'
 int from_unsigned(unsigned u) { int x = u; return x - 1 > x; } // unstable: signed-overflow // says: u = 0x80000000
 
+int counts[4], grid[2][2], *rows[2], *row;
+int element(int a) { int q = a / counts[2]; return counts[2] ? q : 0; } // unstable: division-by-zero // says: once 'counts[2]'
+int cell(int a) { int q = a / grid[0][0]; return grid[0][0] ? q : 0; } // unstable: division-by-zero // says: once 'grid[0][0]'
+int first_row(void) { int v = *rows[0]; return rows[0] ? v : 0; } // unstable: null-deref // says: once 'rows[0]'
+int last_row(int i) { int v = rows[1][i]; return rows[1] ? v : 0; } // unstable: null-deref // says: once the pointer
+int one_row(int i) { int v = row[i]; return row ? v : 0; } // unstable: null-deref // says: once 'row'
+
 struct empty {};
 struct halves { long low, high; };
 int shifted(struct empty e, int n, struct halves h) { return n + 1 < n; } // unstable: signed-overflow // says: for n =

@@ -52,7 +52,6 @@ bool is_cpp(const llvm::Module &module);
 bool is_big_endian(const llvm::Module &module);
 
 // initialisers.cpp
-bool is_never_written(const llvm::Value &global);
 InitialiserFacts initialiser_facts(const llvm::Value &global);
 const llvm::Value &global_at(const llvm::Value &global, uint64_t offset);
 

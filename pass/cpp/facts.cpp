@@ -237,10 +237,30 @@ const Value &global_under(const Module &module, const Value &constant) {
   return constant.getType()->isPointerTy() ? *strip_offsets(module, constant, offset) : constant;
 }
 
+// Follows the address of a static variable to all that is done with it.
+static void add_uses(GlobalFacts &facts, const GlobalVariable &variable) {
+  bool is_written = false;
+  SmallVector<const Value *> addresses{&variable};
+  while (!addresses.empty())
+    for (const Use &use : addresses.pop_back_val()->uses()) {
+      const User *user = use.getUser();
+      const auto *intrinsic = dyn_cast<IntrinsicInst>(user);
+      if (isa<GEPOperator>(user) || (intrinsic && intrinsic->getIntrinsicID() == Intrinsic::threadlocal_address))
+        addresses.push_back(user);
+      else if (isa<StoreInst>(user) && use.getOperandNo() == 1)
+        is_written = true;
+      else if (!isa<LoadInst>(user) && !(isa<MemTransferInst>(user) && use.getOperandNo() == 1))
+        return;
+    }
+  facts.is_unseen = true;
+  facts.is_never_written = !is_written;
+}
+
 GlobalFacts global_facts(const Value &value) {
   GlobalFacts facts{};
   const auto *global = dyn_cast<GlobalObject>(&value);
   facts.is_opaque = !global || global->hasExternalWeakLinkage() || global->isAbsoluteSymbolRef();
+  facts.is_static = global && global->hasLocalLinkage();
   if (const auto *variable = dyn_cast<GlobalVariable>(&value)) {
     // Variables in a named section are often laid out by the linker as one array.
     bool is_final = variable->hasDefinitiveInitializer() && !variable->hasSection();
@@ -249,6 +269,9 @@ GlobalFacts global_facts(const Value &value) {
     facts.is_constant = variable->isConstant() && variable->hasDefinitiveInitializer();
     facts.alignment = variable->getAlign().valueOrOne().value();
     facts.is_distinct = is_final && !variable->hasGlobalUnnamedAddr();
+    facts.is_never_written = variable->isConstant();
+    if (is_final && variable->hasLocalLinkage() && !variable->isConstant())
+      add_uses(facts, *variable);
   } else if (const auto *function = dyn_cast<Function>(&value)) {
     facts.is_function = true;
     facts.has_body = !function->isDeclaration() && !function->isMaterializable();
@@ -266,9 +289,11 @@ FunctionFacts function_facts(const Value &value) {
   if (source)
     facts.place = {reinterpret_cast<size_t>(source->getFile()), source->getLine(), 0};
   facts.source_name = bytes(source && !source->getName().empty() ? source->getName() : function->getName());
-  auto is_copied = [](const Argument &argument) { return argument.hasPassPointeeByValueCopyAttr(); };
-  facts.can_inline = !function->isInterposable() && !function->hasFnAttribute(Attribute::Naked) &&
-                     !function->isPresplitCoroutine() && none_of(function->args(), is_copied);
+  facts.is_plain =
+      !function->isInterposable() && !function->hasFnAttribute(Attribute::Naked) && !function->isPresplitCoroutine();
+  for (const Argument &argument : function->args())
+    if (argument.hasPassPointeeByValueCopyAttr())
+      facts.copied.push_back(argument.getArgNo());
   facts.is_replaceable = function->isInterposable();
   facts.is_variadic = function->isVarArg();
   facts.has_this = function->getName().starts_with("_Z") && !function->arg_empty() &&

@@ -2,9 +2,7 @@
 #include "stack/src/llvm/bridge.rs.h"
 
 #include <llvm/IR/Constants.h>
-#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
-#include <llvm/IR/Operator.h>
 
 using namespace llvm;
 
@@ -49,25 +47,6 @@ const GlobalVariable *initialised(const Value &value) {
 }
 
 } // namespace
-
-bool is_never_written(const Value &value) {
-  const auto *variable = dyn_cast<GlobalVariable>(&value);
-  if (!variable || variable->isConstant())
-    return variable;
-  if (!variable->hasDefinitiveInitializer() || !variable->hasLocalLinkage() || variable->hasSection())
-    return false;
-  SmallVector<const Value *> addresses{variable};
-  while (!addresses.empty())
-    for (const Use &use : addresses.pop_back_val()->uses()) {
-      const User *user = use.getUser();
-      const auto *intrinsic = dyn_cast<IntrinsicInst>(user);
-      if (isa<GEPOperator>(user) || (intrinsic && intrinsic->getIntrinsicID() == Intrinsic::threadlocal_address))
-        addresses.push_back(user);
-      else if (!isa<LoadInst>(user) && !(isa<MemTransferInst>(user) && use.getOperandNo() == 1))
-        return false;
-    }
-  return true;
-}
 
 InitialiserFacts initialiser_facts(const Value &value) {
   InitialiserFacts facts{};

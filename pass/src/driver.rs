@@ -1,16 +1,18 @@
 //! One run of a pass: options in, diagnostics out. Nothing unwinds into LLVM.
 
+use std::error::Error;
 use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
 use std::panic::{self, AssertUnwindSafe};
 use std::pin::Pin;
 use std::sync::Once;
 
-use stack_checker::{Category, Options, Remark};
+use stack_checker::{Category, Options, Remark, Setting};
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::fmt::format::FmtSpan;
 use tracing_subscriber::prelude::*;
 
+use crate::exchange::Exchange;
 use crate::host::{Disk, LlvmHost};
 use crate::llvm::bridge::{self, Diagnostic, Piece, Severity};
 use crate::llvm::{self, Module};
@@ -27,7 +29,9 @@ pub fn run_pass(mut module: Pin<&mut bridge::Module>, name: &str, level: &str) -
             return true;
         }
         let Ok(options) = options().inspect_err(|message| bridge::emit_error(&module, message)) else { return false };
-        check(Module(&module), &options, level);
+        if let Err(error) = check(Module(&module), &options, level) {
+            bridge::emit_error(&module, &format!("STACK_EXCHANGE: {error}"));
+        }
         if options.discard_module {
             bridge::discard(module.as_mut());
         }
@@ -72,15 +76,18 @@ fn options() -> Result<Options, String> {
     Ok(options)
 }
 
-fn check(module: Module, options: &Options, level: &str) {
+fn check(module: Module, options: &Options, level: &str) -> Result<(), Box<dyn Error>> {
     let listeners = bridge::listeners(module.0);
     if !(listeners.findings || listeners.missed || listeners.analysis || options.warn || options.prints()) {
-        return;
+        return Ok(());
     }
     let mut host = LlvmHost { table: SymbolTable::new(module), level };
-    for Remark { category, name, function, location, message, details } in
-        stack_checker::analyse(&mut host, &Disk, options, listeners.analysis)
-    {
+    // A real build never takes part in it.
+    let exchange = Exchange::from_environment().filter(|_| options.discard_module);
+    let imports = exchange.as_ref().map(Exchange::read).transpose()?.unwrap_or_default();
+    let setting = Setting { counts: listeners.analysis, exports: exchange.is_some() && imports.is_empty(), imports };
+    let (remarks, unit) = stack_checker::analyse(&mut host, &Disk, options, setting);
+    for Remark { category, name, function, location, message, details } in remarks {
         let severity = match category {
             Category::Finding if options.warn => Severity::Warning,
             Category::Finding | Category::Cause => Severity::Remark,
@@ -96,6 +103,7 @@ fn check(module: Module, options: &Options, level: &str) {
             &Diagnostic { severity, name: name.into(), file, line, column, pieces, details },
         );
     }
+    exchange.map_or(Ok(()), |exchange| exchange.write(&unit))
 }
 
 /// `STACK_LOG` takes a level, or a list like `stack_checker=debug,solver_shim=trace`.

@@ -5,6 +5,7 @@
 mod driver;
 #[allow(unsafe_code)]
 mod entry;
+mod exchange;
 mod host;
 mod lift;
 #[allow(unsafe_code)]

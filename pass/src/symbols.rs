@@ -55,9 +55,12 @@ impl<'m> SymbolTable<'m> {
             is_distinct: facts.is_distinct,
             // Clang gives this suffix to a fortified wrapper that replaces a library function.
             is_external: facts.is_function && (facts.is_external || name.ends_with(".inline")),
+            is_static: facts.is_static,
+            is_unseen: facts.is_unseen,
+            is_never_written: facts.is_never_written,
             definition: facts.has_body.then(|| self.definition(value)),
             name,
-            ..Global::default()
+            initialiser: None,
         };
         let id = self.symbols.globals.push(global);
         self.values.push(value);
@@ -74,8 +77,7 @@ impl<'m> SymbolTable<'m> {
             Hole { bytes: hole.start..hole.end, address: target.map(|target| (target, hole.offset)) }
         };
         let initialiser = (size > 0).then(|| Initialiser { size, bytes, holes: holes.into_iter().map(hole).collect() });
-        let global = &mut self.symbols.globals[id];
-        (global.initialiser, global.is_never_written) = (initialiser, bridge::is_never_written(variable));
+        self.symbols.globals[id].initialiser = initialiser;
     }
 
     fn definition(&mut self, function: Value<'m>) -> Definition {
@@ -87,7 +89,8 @@ impl<'m> SymbolTable<'m> {
             result: self.module.inner_type(function),
             has_this: facts.has_this,
             is_variadic: facts.is_variadic,
-            can_inline: facts.can_inline,
+            is_plain: facts.is_plain,
+            copied: facts.copied,
             is_replaceable: facts.is_replaceable,
             size: bridge::instruction_count(function.bridge()),
         }

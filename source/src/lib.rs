@@ -20,5 +20,5 @@ pub use lines::{Lines, decode, identity};
 pub use members::inner_members;
 pub use negations::under_negations;
 pub use nolint::Suppressions;
-pub use paths::{is_system_header, possible_paths};
+pub use paths::{is_system_header, is_system_path, possible_paths};
 pub use text::{SourceText, Span};

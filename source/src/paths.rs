@@ -36,15 +36,18 @@ fn unmap(path: &Path, mapped: &Path, real: &Path) -> Option<PathBuf> {
     }
 }
 
+/// Whether a clean, absolute path is where systems and toolchains keep their headers.
+pub fn is_system_path(path: &Path) -> bool {
+    let text = path.to_string_lossy();
+    SYSTEM_PREFIXES.iter().any(|prefix| path.starts_with(prefix)) || SYSTEM_PARTS.iter().any(|part| text.contains(part))
+}
+
 /// The IR does not flag system headers, so they are known by their paths. The main file is never one.
 pub fn is_system_header(symbols: &Symbols, file: FileId, extra_prefixes: &[PathBuf], current_directory: &Path) -> bool {
     let full = |file: &SourceFile| file.directory.join(&file.name).clean();
     let path = full(&symbols.files[file]);
-    let text = path.to_string_lossy();
     let absolute = |prefix: &PathBuf| current_directory.join(prefix).clean();
-    let matches = SYSTEM_PREFIXES.iter().any(|prefix| path.starts_with(prefix))
-        || SYSTEM_PARTS.iter().any(|part| text.contains(part))
-        || extra_prefixes.iter().any(|prefix| path.starts_with(absolute(prefix)));
+    let matches = is_system_path(&path) || extra_prefixes.iter().any(|prefix| path.starts_with(absolute(prefix)));
     matches && symbols.main_file_in_debug_info.as_ref().is_none_or(|main| full(main) != path)
 }
 

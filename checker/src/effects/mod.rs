@@ -1,9 +1,13 @@
-//! What a call does, in one description whatever its source: the library table, or else the call's attributes.
+//! What a call does, in one description whatever its source: the library table, a summary, or the call's attributes.
 
 mod calls;
 mod description;
+mod format;
 mod library;
+mod summaries;
+mod table;
 
 pub(crate) use calls::Calls;
-pub(crate) use description::{Action, Computation, Effects, Gives, Inspection, Writes};
+pub(crate) use description::{Action, Computation, Effects, Gives, Inspection, Length, Usage, Use, Writes};
 pub(crate) use library::Library;
+pub(crate) use summaries::{Summaries, prototype};

@@ -40,7 +40,9 @@ pub(super) fn operation(
 ) -> Option<Term> {
     use Operator::*;
     let (function, current, left, right) = (builder.unit.function, builder.current, operands[0], operands[1]);
-    let (idiom, y) = (function.values[current].idiom, builder.used(right)?);
+    let idiom = function.values[current].idiom;
+    let may_be_masked = idiom == Idiom::MasksWord && matches!(function.op(right), stack_ir::Op::Convert(_));
+    let y = if may_be_masked && matches!(operator, And | Or) { builder.term(right)? } else { builder.used(right)? };
     if idiom == Idiom::MovesBytes {
         builder.unset[current] = builder.unset[left];
     }
@@ -121,6 +123,9 @@ pub(super) fn convert(builder: &mut Builder, conversion: Conversion, operand: Va
     let ty = builder.unit.function.values[builder.current].ty;
     let (from, width) = (builder.term(operand)?, ty.width()?);
     builder.unset[builder.current] = builder.unset[operand];
+    if builder.unit.function.values[operand].ty.is_pointer() {
+        builder.expose(from);
+    }
     match conversion {
         Conversion::Unsigned if ty == Type::BOOL => {
             let bit = builder.out.terms.resize_unsigned(from, 1);
@@ -138,6 +143,7 @@ pub(super) fn opaque(builder: &mut Builder, function: u32, operands: &[Value]) -
     if operands.iter().any(|&operand| builder.used(operand).is_none()) {
         builder.out.unmodelled.get_or_insert(builder.current);
     }
+    builder.expose_all(operands);
     let arguments = builder.terms_of(operands)?;
     builder.result(Meaning::Opaque(function, arguments))
 }

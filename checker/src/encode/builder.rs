@@ -34,6 +34,8 @@ pub(super) struct Builder<'a> {
     pub current: Value,
     /// When each value is uninitialised.
     pub unset: IndexVec<Value, Term>,
+    /// The need of the callee's summary that is being encoded.
+    pub need: Option<u8>,
     settings: &'a Settings,
     latest_hazard: FxHashMap<Term, HazardId>,
     /// The results of functions that are not modelled, by their meaning and width.
@@ -52,6 +54,7 @@ impl<'a> Builder<'a> {
             hazards: IndexVec::new(),
             checks: Vec::new(),
             barriers: Vec::new(),
+            calls: Vec::new(),
             recurrences: FxHashMap::default(),
             unmodelled: None,
             behind: Behind {
@@ -65,7 +68,7 @@ impl<'a> Builder<'a> {
         };
         let (site, unset, (latest_hazard, results)) =
             (Site::start_of(ENTRY), index_vec![Term::FALSE; values], Default::default());
-        Builder { unit, out, site, current: Value::new(0), unset, settings, latest_hazard, results }
+        Builder { unit, out, site, current: Value::new(0), unset, need: None, settings, latest_hazard, results }
     }
 
     /// Leaves the current site for `site`.
@@ -186,6 +189,7 @@ impl<'a> Builder<'a> {
                 earlier.rule.reach == Reach::BothWays && earlier.operands[0] == operands[0] && undefined != Term::TRUE;
             let says_as_much = earlier.rule.is(rule) || (is_stronger && !self.settings.keep_other_rules);
             if says_as_much
+                && !earlier.is_late
                 && (result.is_none() || result == earlier.result)
                 && self.unit.flow.dominates(earlier.site.block, self.site.block)
             {
@@ -194,8 +198,21 @@ impl<'a> Builder<'a> {
         }
         *latest = id;
         let operands = [operands[0], operands.get(1).copied().unwrap_or(Term::FALSE)];
-        let (site, instruction) = (self.site, self.current);
-        self.out.hazards.push(Hazard { rule, site, instruction, subject, undefined, operands, result, release: None });
+        let (site, instruction, need) = (self.site, self.current, self.need);
+        let is_late = self.unit.calls.need(instruction, need).is_some_and(|need| need.is_late);
+        let release = None;
+        self.out.hazards.push(Hazard {
+            rule,
+            site,
+            instruction,
+            subject,
+            undefined,
+            operands,
+            result,
+            release,
+            need,
+            is_late,
+        });
         self.out.hazards.last_mut()
     }
 
@@ -235,6 +252,11 @@ impl<'a> Builder<'a> {
 
     pub fn state(&self) -> State {
         self.out.behind.history.current
+    }
+
+    /// An argument of the current call.
+    pub fn argument(&self, index: u8) -> Value {
+        self.unit.function.operands(self.current)[usize::from(index) + 1]
     }
 
     pub fn record(&mut self, change: Change) {

@@ -1,16 +1,19 @@
 //! Calls that were not inlined, by their description.
 
-use solver_shim::{Op as TermOp, Term};
+use solver_shim::{Term, mask};
 use stack_ir::{Idiom, Op, Returns, Type, Value};
+use stack_summary::{Contents, Values};
 
 use super::builder::Builder;
 use super::history::{Change, START, Source};
+use super::lifetimes::Ending;
 use super::meanings::Meaning;
-use super::memory::Memory;
+use super::memory::{Memory, Touch};
 use super::objects::Storage;
-use super::{arithmetic, floats, pointers};
-use crate::effects::{Action, Effects, Gives, Writes};
-use crate::rules::{bounds, control, null};
+use super::site::Site;
+use super::{arithmetic, characters, floats, pointers, strings, uses};
+use crate::effects::{Action, Effects, Gives, Inspection, Writes};
+use crate::rules::{control, null};
 
 /// Encodes the current instruction, which has a description, and returns its result.
 pub(super) fn call(builder: &mut Builder, memory: &mut Memory) -> Option<Term> {
@@ -20,27 +23,50 @@ pub(super) fn call(builder: &mut Builder, memory: &mut Memory) -> Option<Term> {
         arguments = rest;
         check_callee(builder, callee, arguments);
     }
-    for &index in effects.non_null {
-        pointers::forbid_null(builder, &null::NULL_ARGUMENT, arguments[index]);
+    builder.out.calls.push((builder.site, builder.current));
+    let all = builder.unit.calls.uses(builder.current);
+    let (calls, current) = (builder.unit.calls, builder.current);
+    let is_late = |need| calls.need(current, need).is_some_and(|need| need.is_late);
+    let (prompt, late) = all.split_at(all.iter().position(|one| is_late(one.need)).unwrap_or(all.len()));
+    prompt.iter().for_each(|one| uses::require(builder, memory, one));
+    let size = if let Gives::Block { size, .. } = effects.gives { uses::length(builder, size) } else { None };
+    for (_, &argument) in arguments.iter().enumerate().filter(|&(index, _)| effects.keeps.has(index)) {
+        builder.expose_all(&[argument]);
     }
-    for &index in effects.non_null.iter().filter(|_| effects.dereferences) {
-        memory.touch(builder, arguments[index], None, false);
-    }
-    if effects.captures {
-        builder.expose_all(arguments);
+    let frees_late = is_late(calls.freeing_need(current));
+    if !frees_late {
+        free(builder, memory, effects.action);
     }
     if effects.returns != Returns::Always {
         builder.barrier();
     }
+    if !late.is_empty() || frees_late {
+        builder.go_to(Site { step: builder.site.step + 1, ..builder.site });
+        late.iter().for_each(|one| uses::require(builder, memory, one));
+    }
+    if frees_late {
+        free(builder, memory, effects.action);
+    }
+    all.iter().for_each(|one| uses::write(builder, one));
     match effects.writes {
         Writes::Nothing => {}
-        Writes::AsAllocator => builder.record(Change::Escaped { site: builder.site, by_allocator: true }),
-        Writes::Escaped => builder.record(Change::Escaped { site: builder.site, by_allocator: false }),
         Writes::Everything => builder.record(Change::Everything),
+        writes => builder.record(Change::Escaped { site: builder.site, writes }),
     }
-    let result = result(builder, effects, arguments);
+    let result = result(builder, memory, effects, size);
     act(builder, memory, effects.action, arguments, result);
     result
+}
+
+fn free(builder: &mut Builder, memory: &mut Memory, action: Action) {
+    let Action::Frees { argument, is_stream } = action else { return };
+    builder.need = builder.unit.calls.freeing_need(builder.current);
+    memory.lifetimes.release(
+        builder,
+        builder.argument(argument),
+        if is_stream { Ending::Closed } else { Ending::Freed },
+    );
+    builder.need = None;
 }
 
 fn check_callee(builder: &mut Builder, callee: Value, arguments: &[Value]) {
@@ -66,25 +92,41 @@ fn check_callee(builder: &mut Builder, callee: Value, arguments: &[Value]) {
     }
 }
 
-fn result(builder: &mut Builder, effects: &Effects, arguments: &[Value]) -> Option<Term> {
-    let is_pure = effects.writes == Writes::Nothing && effects.action == Action::None && builder.width().is_some();
-    let state = if effects.reads { builder.state() } else { START };
-    let operands = builder.unit.function.operands(builder.current);
+/// `size` is that of the block that it gives.
+fn result(builder: &mut Builder, memory: &mut Memory, effects: &Effects, size: Option<Term>) -> Option<Term> {
+    let (width, operands) = (builder.width()?, builder.unit.function.operands(builder.current));
+    let (state, arguments) = (if effects.reads { builder.state() } else { START }, operands.get(1..)?);
+    let pure = |builder: &mut Builder, inspection| {
+        let arguments = builder.terms_of(operands).filter(|_| effects.is_pure())?;
+        Some(Meaning::Pure { state, arguments, inspection })
+    };
     match effects.gives {
-        Gives::Unmodelled | Gives::Input(_) if !is_pure => None,
+        Gives::Unmodelled if !effects.is_pure() => None,
         Gives::Unmodelled => {
             builder.terms_of(operands).and_then(|arguments| builder.result(Meaning::Opaque(state.raw(), arguments)))
         }
-        Gives::Input(inspection) => builder
-            .terms_of(operands)
-            .and_then(|arguments| builder.result(Meaning::Pure { state, arguments, inspection })),
+        Gives::Input(Inspection::Length) if arguments.len() == 1 => {
+            strings::length(builder, arguments[0]).map(|length| builder.out.terms.resize_unsigned(length, width))
+        }
+        Gives::Input(inspection) => pure(builder, inspection).and_then(|meaning| builder.result(meaning)),
+        Gives::OneOf(values) => {
+            let meaning = pure(builder, Inspection::Other);
+            Some(one_of(builder, values, meaning))
+        }
         Gives::FirstArgument => builder.term(arguments[0]),
-        Gives::Block { size, alignment, is_cleared } => allocate(
-            builder,
-            size.iter().map(|&index| arguments[index]),
-            alignment.map(|index| arguments[index]),
-            is_cleared,
-        ),
+        Gives::Argument(index) => builder.term(builder.argument(index)),
+        Gives::Block { alignment, contents, may_fail, .. } => {
+            let address = builder.unknown_in(width, u128::from(!may_fail)..=mask(width), Meaning::Choice);
+            allocate(builder, address, size, alignment, contents);
+            Some(address)
+        }
+        Gives::IsDigit => {
+            pure(builder, Inspection::Other).and_then(|any| characters::is_digit(builder, arguments[0], any))
+        }
+        Gives::CharacterTable => {
+            memory.character_table = pure(builder, Inspection::Other).and_then(|meaning| builder.result(meaning));
+            memory.character_table
+        }
         Gives::Abs => arithmetic::absolute_value(builder, arguments),
         Gives::FloatAbs => builder.term(arguments[0]).map(|x| floats::magnitude(&mut builder.out.terms, x)),
         Gives::FloatClass => {
@@ -109,42 +151,46 @@ pub(super) fn part_of_result(builder: &mut Builder, call: Value, index: u32) -> 
     })
 }
 
-/// A new block whose size is the product of `factors`, if there are any.
-fn allocate(
-    builder: &mut Builder,
-    factors: impl Iterator<Item = Value>,
-    alignment: Option<Value>,
-    is_cleared: bool,
-) -> Option<Term> {
-    let (width, mut size) = (builder.width()?, None);
-    for factor in factors {
-        let factor = builder.term(factor)?;
-        let factor = builder.out.terms.resize_unsigned(factor, width);
-        size = Some(size.map_or(factor, |size| builder.out.terms.binary(TermOp::Mul, size, factor)));
+/// An unknown result within a range. Without a meaning, it is chosen anew.
+fn one_of(builder: &mut Builder, values: Values, meaning: Option<Meaning>) -> Term {
+    let (width, first, last) = (values.width.into(), values.first.into(), values.last.into());
+    if first == last {
+        return builder.out.terms.constant(width, first);
     }
-    let asked =
-        alignment.and_then(|alignment| builder.term(alignment)).and_then(|term| builder.out.terms.as_constant(term));
-    let alignment =
-        asked.filter(|asked| asked.is_power_of_two()).map_or(u64::from(width / 8), |asked| asked.min(1 << 12) as u64);
-    let address = builder.unknown(width, Meaning::Choice);
-    builder.add_object(address, Storage::Heap, size, alignment);
-    if let Some(length) = size.filter(|_| is_cleared) {
-        let place = builder.place(address, None);
-        builder.write(place, Source::Fill { byte: Term::FALSE, length });
+    let range = if first < last { first..=last } else { 0..=mask(width) };
+    let result = match meaning {
+        Some(meaning) => builder.result_in(width, range, meaning),
+        None => builder.unknown_in(width, range, Meaning::Choice),
+    };
+    let is_within = uses::is_among(&mut builder.out.terms, result, values);
+    builder.give(is_within);
+    result
+}
+
+fn allocate(builder: &mut Builder, address: Term, size: Option<Term>, alignment: Option<u8>, contents: Contents) {
+    let width = builder.out.terms.width(address);
+    let size = size.map(|size| builder.out.terms.resize_unsigned(size, width));
+    let asked = alignment.and_then(|index| builder.term(builder.argument(index)));
+    let asked = asked.and_then(|term| builder.out.terms.as_constant(term)).filter(|asked| asked.is_power_of_two());
+    let alignment = asked.map_or(u64::from(width / 8), |asked| asked.min(1 << 12) as u64);
+    let (object, place) = (builder.add_object(address, Storage::Heap, size, alignment), builder.place(address, None));
+    match (contents, size) {
+        (Contents::Unset, _) => builder.record(Change::Reset(object)),
+        (Contents::Zeros, Some(length)) => builder.write(place, Source::Fill { byte: Term::FALSE, length }),
+        (Contents::Any, _) if builder.unit.calls.summary(builder.current).is_some() => builder.expose(address),
+        (Contents::Zeros | Contents::Any, _) => {}
     }
-    Some(address)
 }
 
 fn act(builder: &mut Builder, memory: &mut Memory, action: Action, arguments: &[Value], result: Option<Term>) {
     match action {
-        Action::None | Action::Unseen => {}
+        Action::None | Action::Unseen | Action::Frees { .. } => {}
         Action::Assumes => builder.term(arguments[0]).into_iter().for_each(|assumed| builder.give(assumed)),
         Action::StartsScope | Action::EndsScope => {
             memory.lifetimes.change_scope(builder, arguments[arguments.len() - 1], action == Action::StartsScope)
         }
-        Action::Frees => memory.lifetimes.release(builder, arguments[0], None),
         Action::Reallocates => {
-            memory.lifetimes.release(builder, arguments[0], result);
+            memory.lifetimes.release(builder, arguments[0], result.map_or(Ending::Freed, Ending::ReplacedBy));
             if let (Some(from), Some(block)) = (builder.term(arguments[0]), result) {
                 // What lies past the old block's end is as good as uninitialised.
                 let (place, length) = (builder.place(block, None), builder.out.terms.constant(32, i32::MAX as u128));
@@ -170,7 +216,7 @@ fn transfer(builder: &mut Builder, memory: &Memory, action: Action, arguments: &
                 pointer,
             );
         }
-        memory.touch(builder, pointer, Some(length), writes);
+        memory.touch(builder, pointer, Touch::of(length, writes));
     }
     let (place, state) =
         (builder.place(target, known_length.and_then(|length| length.try_into().ok())), builder.state());
@@ -181,30 +227,6 @@ fn transfer(builder: &mut Builder, memory: &Memory, action: Action, arguments: &
     };
     builder.write(place, source_of_bytes);
     if action == (Action::Copies { may_overlap: false }) {
-        forbid_overlap(builder, arguments[0], [target, source], length, is_call);
+        uses::forbid_overlap(builder, arguments[0], [target, source], length, is_call);
     }
-}
-
-fn forbid_overlap(
-    builder: &mut Builder,
-    subject: Value,
-    [target, source]: [Term; 2],
-    length: Term,
-    even_exactly: bool,
-) {
-    let (a, b, width) = (builder.place(target, None), builder.place(source, None), builder.out.terms.width(target));
-    let is_named = |place| builder.object(place).is_some_and(|object| object.is_distinct());
-    if width != builder.out.terms.width(source) || (a.object != b.object && is_named(a) && is_named(b)) {
-        return;
-    }
-    let (x, y) = if a.root == b.root { (a.offset, b.offset) } else { (target, source) };
-    let terms = &mut builder.out.terms;
-    let length = terms.resize_unsigned(length, width);
-    let [ahead, behind] = [(x, y), (y, x)].map(|(later, earlier)| {
-        let gap = terms.binary(TermOp::Sub, later, earlier);
-        terms.binary(TermOp::Ult, gap, length)
-    });
-    let (overlap, differs) = (terms.or(ahead, behind), if even_exactly { Term::TRUE } else { terms.ne(x, y) });
-    let undefined = terms.and(overlap, differs);
-    builder.hazard(&bounds::COPY_OVERLAPS, subject, undefined, &[target, source]);
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use solver_shim::Term;
-use stack_ir::{Op, Value};
+use stack_ir::{Idiom, Op, Value};
 
 use super::builder::{Builder, Settings};
 use super::encoding::Encoding;
@@ -34,6 +34,9 @@ pub(crate) fn encode(unit: Unit, settings: &Settings) -> Encoding {
             encoder.builder.current = value;
             let result = encoder.instruction(value);
             encoder.builder.out.values[value] = as_typed(&mut encoder.builder, result);
+            if unit.function.values[value].idiom == Idiom::Returned {
+                encoder.builder.used(value);
+            }
         }
     }
     encoder.builder.go_to(encoder.builder.site);
@@ -80,13 +83,13 @@ impl Encoder<'_> {
             Op::Offset { step, in_bounds } => pointers::offset(builder, step, in_bounds, operands),
             Op::Load(access) => memory.load(builder, access, operands[0]),
             Op::Call(_) | Op::Effect => calls::call(builder, memory),
-            Op::Constant { .. }
-            | Op::Global { .. }
-            | Op::Argument
-            | Op::Uninitialised
-            | Op::Undef
-            | Op::Poison
-            | Op::Unknown => builder.term(value),
+            Op::Constant { .. } | Op::Global { .. } | Op::Argument | Op::Uninitialised | Op::Undef | Op::Poison => {
+                builder.term(value)
+            }
+            Op::Unknown => {
+                builder.expose_all(operands);
+                builder.term(value)
+            }
             _ => {
                 self.statement(op, operands);
                 None

@@ -8,7 +8,7 @@ use stack_ir::{BlockId, Flow, LoopId, Value};
 
 use super::history::{History, State};
 use super::meanings::Meaning;
-use super::objects::{Objects, Place};
+use super::objects::{Object, Objects, Place, Storage};
 use super::site::{Births, Site};
 use crate::rules::Rule;
 
@@ -28,6 +28,8 @@ pub(crate) struct Encoding {
     pub checks: Vec<Check>,
     /// Sites that control may not get past.
     pub barriers: Vec<Site>,
+    /// Each instruction that has a description.
+    pub calls: Vec<(Site, Value)>,
     /// The loop variables, by the unknown that stands for each.
     pub recurrences: FxHashMap<Term, Recurrence>,
     /// The first operation on a type that terms cannot hold.
@@ -92,6 +94,10 @@ pub(crate) struct Hazard {
     pub result: Option<Term>,
     /// The earlier instruction that ended the memory's life.
     pub release: Option<Value>,
+    /// Which need of the callee's summary it is.
+    pub need: Option<u8>,
+    /// Whether the callee may stop before it gets there. Then it only tells what holds after the call.
+    pub is_late: bool,
 }
 
 /// A condition that the program computes.
@@ -143,6 +149,16 @@ impl Encoding {
         let reached = self.guard(flow, block, site.block)?;
         let defined = self.terms.not(undefined);
         Some(self.terms.implies(reached, defined))
+    }
+
+    /// That the block which a hazard is about is not null. What only a failed allocation avoids is as good as certain.
+    pub fn allocation_succeeded(&mut self, hazard: &Hazard) -> Term {
+        let objects = &self.behind.objects;
+        let block = self.values[hazard.subject].filter(|_| hazard.rule.needs_allocation);
+        match block.and_then(|pointer| objects.of(objects.derivation(pointer)?)) {
+            Some(Object { storage: Storage::Heap, address, .. }) => self.terms.is_nonzero(address),
+            _ => Term::TRUE,
+        }
     }
 
     /// Everything that holds at `site` in C*.

@@ -7,6 +7,7 @@ use stack_ir::{BlockId, LoopId, Value};
 
 use super::objects::{ObjectId, Place};
 use super::site::Site;
+use crate::effects::Writes;
 
 define_index_type! { pub struct State = u32; }
 
@@ -29,17 +30,17 @@ pub(crate) struct History {
 pub(crate) enum Change {
     /// The function starts, or `setjmp` returns.
     Everything,
-    /// Everything that another function can reach.
+    /// A call writes what it can reach, or only some of that.
     Escaped {
         site: Site,
-        by_allocator: bool,
+        writes: Writes,
     },
     Join(BlockId),
     /// Any round of a loop starts.
     Loop(LoopId),
     /// Control gets to this block in an irreducible cycle, perhaps not for the first time.
     Reentry(BlockId),
-    /// A stack slot starts its life.
+    /// A stack slot or a block starts its life, and is not set.
     Reset(ObjectId),
     Write(Write),
 }
@@ -65,7 +66,7 @@ pub(crate) enum Source {
         from: Term,
         length: Term,
     },
-    /// Any bytes: a vector or struct that comes from outside.
+    /// Any bytes: what a call writes, or a vector or struct that comes from outside.
     Input,
     Unmodelled,
 }

@@ -10,12 +10,14 @@ use super::objects::{ObjectId, Place, Storage};
 use super::site::Site;
 use crate::rules::{Rule, access, lifetime};
 
-/// How many of the latest releases a use is compared with.
+/// How many of the latest releases of its own pointer a use is compared with, and how many of any.
 const RECENT_RELEASES: usize = 12;
 
 #[derive(Default)]
 pub(super) struct Lifetimes {
     releases: Vec<Release>,
+    /// The indices of the releases of each pointer.
+    by_root: FxHashMap<Term, Vec<usize>>,
     /// The stack slots whose scope has ended, and where.
     ended: FxHashMap<ObjectId, (BlockId, Value)>,
 }
@@ -24,8 +26,16 @@ struct Release {
     call: Value,
     site: Site,
     root: Term,
-    /// When the call releases the memory; `None` if it always does.
-    succeeds: Option<Term>,
+    ending: Ending,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Ending {
+    Freed,
+    /// A stream, which need not be on the heap.
+    Closed,
+    /// By `realloc`, unless this result is null.
+    ReplacedBy(Term),
 }
 
 impl Lifetimes {
@@ -43,22 +53,28 @@ impl Lifetimes {
         }
     }
 
-    /// Releases `pointer`. `realloc` does that only if the `replacement` is not null.
-    pub fn release(&mut self, builder: &mut Builder, pointer: Value, replacement: Option<Term>) {
+    pub fn release(&mut self, builder: &mut Builder, pointer: Value, ending: Ending) {
         let Some(term) = builder.term(pointer) else { return };
         let (place, is_live) = (builder.place(term, None), builder.out.terms.is_nonzero(term));
         let not_allocated = match builder.object(place).map(|object| object.storage) {
+            _ if ending == Ending::Closed => Term::FALSE,
             Some(Storage::Heap) => builder.out.terms.is_nonzero(place.offset),
             Some(Storage::Stack { .. } | Storage::Static { .. }) => Term::TRUE,
             None => Term::FALSE,
         };
         builder.hazard(&lifetime::FREE_OF_NON_ALLOCATION, pointer, not_allocated, &[term]);
         builder.hazard(&access::UNINITIALISED, pointer, builder.unset[pointer], &[term]);
-        self.require_unreleased(builder, Some(&lifetime::DOUBLE_FREE), pointer, place, is_live);
-
-        let succeeds = replacement.map(|replacement| builder.out.terms.is_nonzero(replacement));
+        match ending {
+            // Closing a null stream is undefined too.
+            Ending::Closed if builder.need.is_none() => {
+                self.require_unreleased(builder, None, pointer, place, Term::TRUE)
+            }
+            Ending::Closed => self.require_unreleased(builder, None, pointer, place, is_live),
+            _ => self.require_unreleased(builder, Some(&lifetime::DOUBLE_FREE), pointer, place, is_live),
+        }
         if builder.out.terms.as_constant(place.root).is_none() {
-            self.releases.push(Release { call: builder.current, site: builder.site, root: place.root, succeeds });
+            self.by_root.entry(place.root).or_default().push(self.releases.len());
+            self.releases.push(Release { call: builder.current, site: builder.site, root: place.root, ending });
         }
     }
 
@@ -83,7 +99,10 @@ impl Lifetimes {
         applies: Term,
     ) {
         let (flow, here, root) = (builder.unit.flow, builder.site.block, place.root);
-        for release in &self.releases[self.releases.len().saturating_sub(RECENT_RELEASES)..] {
+        let recent = self.releases.len().saturating_sub(RECENT_RELEASES)..self.releases.len();
+        let own = self.by_root.get(&root).filter(|_| recent.start > 0).map_or(&[][..], Vec::as_slice);
+        let older = own[own.len().saturating_sub(RECENT_RELEASES)..].iter().filter(|&&index| index < recent.start);
+        for release in older.copied().chain(recent.clone()).map(|index| &self.releases[index]) {
             // A pointer that got its value after the release may point to a later allocation at the same address.
             let may_be_same = || {
                 flow.dominates(release.site.block, here)
@@ -96,11 +115,14 @@ impl Lifetimes {
             }
             let Some(released) = builder.out.guard(flow, release.site.block, here) else { continue };
             let terms = &mut builder.out.terms;
-            let parts = [applies, released, release.succeeds.unwrap_or(Term::TRUE)];
+            let (succeeds, of_use) = match release.ending {
+                Ending::Freed => (None, &lifetime::USE_AFTER_FREE),
+                Ending::Closed => (None, &lifetime::USE_AFTER_CLOSE),
+                Ending::ReplacedBy(block) => (Some(terms.is_nonzero(block)), &lifetime::USE_AFTER_REALLOC),
+            };
+            let parts = [applies, released, succeeds.unwrap_or(Term::TRUE)];
             let undefined = parts.into_iter().fold(terms.eq(root, release.root), |all, part| terms.and(all, part));
-            let of_use =
-                if release.succeeds.is_some() { &lifetime::USE_AFTER_REALLOC } else { &lifetime::USE_AFTER_FREE };
-            let other = release.succeeds.filter(|_| root == release.root).unwrap_or(release.root);
+            let other = succeeds.filter(|_| root == release.root).unwrap_or(release.root);
             if let Some(hazard) = builder.hazard(rule.unwrap_or(of_use), subject, undefined, &[root, other]) {
                 hazard.release = Some(release.call);
             }

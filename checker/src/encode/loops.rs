@@ -48,7 +48,10 @@ impl Summary {
                 if matches!(effects.action, Action::Copies { .. } | Action::Fills) {
                     self.add_write(bases.written_place(function, operands[1], None));
                 }
-                self.calls |= matches!(effects.writes, Writes::AsAllocator | Writes::Escaped);
+                for one in unit.calls.uses(value).iter().filter(|one| one.usage.may_write()) {
+                    self.add_write(bases.written_place(function, operands[usize::from(one.argument) + 1], None));
+                }
+                self.calls |= matches!(effects.writes, Writes::Globals(_) | Writes::AsAllocator | Writes::Escaped);
                 self.writes_everything |= effects.writes == Writes::Everything;
                 self.is_observable |= !effects.is_idle();
             }

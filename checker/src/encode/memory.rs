@@ -4,22 +4,26 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use solver_shim::{Op as TermOp, Term, Terms, to_signed};
 use stack_ir::{Access, BlockId, Op, Step, TypeTag, Value};
+use stack_summary::Globals;
 
 use super::builder::Builder;
 use super::history::{Change, START, Source, State, Write};
 use super::lifetimes::Lifetimes;
 use super::meanings::Meaning;
-use super::objects::Place;
-use super::pointers;
+use super::objects::{Place, Storage, may_be_among};
+use super::{characters, pointers};
+use crate::effects::Writes;
 use crate::rules::{access, bounds};
 
 /// How many changes one load looks through. This also bounds the recursion at joins.
-const LONGEST_SEARCH: u32 = 160;
+pub(super) const LONGEST_SEARCH: u32 = 160;
 const WIDEST_JOIN: usize = 16;
 
 #[derive(Default)]
 pub(super) struct Memory {
     pub lifetimes: Lifetimes,
+    /// Where glibc keeps the address of its character classes, once the function has asked.
+    pub character_table: Option<Term>,
     /// What loads have found, by state, address and width.
     seen: FxHashMap<(State, Term, u32), Content>,
     /// For joins where a load found nothing: the earliest state with the same content.
@@ -30,6 +34,20 @@ pub(super) struct Memory {
 
 /// A value, and when it is uninitialised.
 pub(super) type Content = (Term, Term);
+
+/// A read or a write, at an offset from a pointer, that happens if `applies` holds.
+pub(super) struct Touch {
+    pub offset: u64,
+    pub length: Option<Term>,
+    pub writes: bool,
+    pub applies: Term,
+}
+
+impl Touch {
+    pub fn of(length: impl Into<Option<Term>>, writes: bool) -> Touch {
+        Touch { offset: 0, length: length.into(), writes, applies: Term::TRUE }
+    }
+}
 
 /// A load in progress.
 struct Search {
@@ -42,7 +60,7 @@ struct Search {
 }
 
 #[derive(PartialEq, Eq)]
-enum Overlap {
+pub(super) enum Overlap {
     Never,
     Maybe,
     Always,
@@ -72,8 +90,8 @@ impl Memory {
         }
     }
 
-    pub fn load(&mut self, builder: &mut Builder, access: Access, address: Value) -> Option<Term> {
-        let (address, place) = self.access(builder, access, address, false)?;
+    pub fn load(&mut self, builder: &mut Builder, access: Access, pointer: Value) -> Option<Term> {
+        let (address, place) = self.access(builder, access, pointer, false)?;
         let object = builder.object(place);
         let is_private = object.is_some_and(|object| object.is_private());
         // No other thread knows a variable whose address is never handed on.
@@ -84,13 +102,22 @@ impl Memory {
             self.wholes.insert(builder.current, (builder.state(), address));
             return None;
         };
+        if let Some(bits) = initial_value(builder, place) {
+            return Some(builder.out.terms.constant(width, bits));
+        }
         let state = if object.is_some_and(|object| object.is_constant()) { START } else { builder.state() };
         let mut search = Search { address, place, width, is_private, tag: access.tag, steps_left: LONGEST_SEARCH };
         let found = self.find(builder, &mut search, state);
-        let content = self.name_content(builder, &search, found);
+        let mut content = self.name_content(builder, &search, found);
+        if found.is_err() && object.is_some_and(|object| object.storage == Storage::Heap) {
+            let is_unset = is_unset_block(builder, place, state, &mut { LONGEST_SEARCH });
+            content.1 = if is_unset { Term::TRUE } else { Term::FALSE };
+        }
         self.seen.insert((state, address, width), content);
         builder.unset[builder.current] = content.1;
-        Some(content.0)
+        self.character_table
+            .and_then(|table| characters::classes(builder, table, pointer, content.0))
+            .or(Some(content.0))
     }
 
     pub fn part_of_load(&self, builder: &mut Builder, whole: Value, offset: u32) -> Option<Term> {
@@ -104,15 +131,20 @@ impl Memory {
         let pointer = builder.term(address)?;
         pointers::dereference(builder, address, pointer, access);
         let length = access.size.map(|size| builder.out.terms.constant(builder.out.terms.width(pointer), size.into()));
-        self.touch(builder, address, length, writes);
+        self.touch(builder, address, Touch::of(length, writes));
         Some((pointer, builder.place(pointer, access.size.map(u64::from))))
     }
 
-    /// The hazards of reading or writing `length` bytes that the object behind `address` brings.
-    pub fn touch(&self, builder: &mut Builder, address: Value, length: Option<Term>, writes: bool) {
+    /// The hazards that the object behind `address` brings.
+    pub fn touch(&self, builder: &mut Builder, address: Value, Touch { offset, length, writes, applies }: Touch) {
         let Some(pointer) = builder.term(address) else { return };
-        let (place, base) = (builder.place(pointer, None), builder.unit.function.base_of(address));
-        let touches = length.map_or(Term::TRUE, |length| builder.out.terms.is_nonzero(length));
+        let (mut place, base) = (builder.place(pointer, None), builder.unit.function.base_of(address));
+        let terms = &mut builder.out.terms;
+        let is_some = length.map_or(Term::TRUE, |length| terms.is_nonzero(length));
+        let touches = terms.and(applies, is_some);
+        if offset != 0 {
+            place.offset = terms.with_constant(TermOp::Add, place.offset, offset.into());
+        }
         self.lifetimes.require_live(builder, base, place, touches);
         let Some(object) = builder.object(place) else { return };
         if writes && object.is_constant() {
@@ -150,6 +182,7 @@ impl Memory {
             let (previous, change) = builder.out.behind.history.changes[state];
             match change {
                 Change::Escaped { .. } if search.is_private => {}
+                Change::Escaped { writes: Writes::Globals(globals), .. } if !search.may_be_among(builder, globals) => {}
                 Change::Everything | Change::Escaped { .. } | Change::Reentry(_) => return Err(state),
                 Change::Join(block) => return self.find_at_join(builder, search, state, block),
                 Change::Loop(id) => {
@@ -245,7 +278,49 @@ impl Memory {
     }
 }
 
+/// What a variable that nothing writes holds at `place`. A constant table is left to the search for an execution.
+fn initial_value(builder: &Builder, place: Place) -> Option<u128> {
+    let Storage::Static { global, is_constant: false, .. } = builder.object(place)?.storage else { return None };
+    let (symbols, offset) = (builder.unit.symbols, builder.out.terms.as_constant(place.offset)?);
+    let global = Some(&symbols.globals[global]).filter(|global| global.is_never_written)?;
+    global.initialiser.as_ref()?.number(offset.try_into().ok()?, place.size?.try_into().ok()?, symbols.is_big_endian)
+}
+
+/// Whether nothing can have written to this part of a new block. No call can before it has the block's address.
+fn is_unset_block(builder: &Builder, place: Place, mut state: State, steps_left: &mut u32) -> bool {
+    let (Some(block), history) = (builder.object(place), &builder.out.behind.history) else { return false };
+    let is_apart = |written: &Place| overlap(builder, place, *written) == Overlap::Never;
+    while let Some(left) = steps_left.checked_sub(1) {
+        *steps_left = left;
+        let (previous, change) = history.changes[state];
+        let is_passed = match change {
+            Change::Reset(object) if place.object == Some(object) => return true,
+            Change::Join(join) => {
+                let mut arms = history.arrivals[join].iter();
+                return arms.all(|arm| is_unset_block(builder, place, history.at_exit[arm.0], steps_left));
+            }
+            Change::Reset(_) => true,
+            Change::Escaped { site, .. } => site > block.born && block.exposed.is_none_or(|since| site < since),
+            Change::Write(write) => is_apart(&write.place),
+            Change::Loop(id) => {
+                let writes = &builder.out.behind.loops[id];
+                !(writes.everything || writes.escaped || writes.calls) && writes.places.iter().all(is_apart)
+            }
+            Change::Everything | Change::Reentry(_) => false,
+        };
+        if !is_passed {
+            break;
+        }
+        state = previous;
+    }
+    false
+}
+
 impl Search {
+    fn may_be_among(&self, builder: &Builder, globals: Globals) -> bool {
+        may_be_among(globals, builder.object(self.place).as_ref(), self.width.div_ceil(8).into(), builder.unit.symbols)
+    }
+
     fn content_in(&self, builder: &mut Builder, state: State) -> Term {
         builder.unknown(self.width, Meaning::Content { state, address: self.address, size: self.width.div_ceil(8) })
     }
@@ -291,7 +366,7 @@ pub(super) fn merge(terms: &mut Terms, arrivals: &[(BlockId, Term)], arms: &[Con
     })
 }
 
-fn overlap(builder: &Builder, read: Place, written: Place) -> Overlap {
+pub(super) fn overlap(builder: &Builder, read: Place, written: Place) -> Overlap {
     if read.root != written.root {
         let apart = match (builder.object(read), builder.object(written)) {
             (Some(_), Some(_)) => true,

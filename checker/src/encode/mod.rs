@@ -6,6 +6,7 @@
 mod arithmetic;
 mod builder;
 mod calls;
+mod characters;
 mod encoder;
 mod encoding;
 mod floats;
@@ -20,6 +21,8 @@ mod pointers;
 mod poison;
 mod print;
 mod site;
+mod strings;
+mod uses;
 
 pub(crate) use builder::Settings;
 pub(crate) use encoder::encode;
@@ -27,6 +30,6 @@ pub(crate) use encoding::{Behind, BlockTerms, Check, Encoding, Hazard, HazardId,
 pub(crate) use floats::Format;
 pub(crate) use history::{Change, START, Source, State, Write};
 pub(crate) use meanings::{Arguments, Meaning};
-pub(crate) use objects::{Object, ObjectId, Place, Storage};
+pub(crate) use objects::{Object, ObjectId, Place, Storage, may_be_among};
 pub(crate) use print::print;
 pub(crate) use site::{Births, Site};

@@ -3,7 +3,8 @@
 use index_vec::{IndexVec, define_index_type};
 use rustc_hash::FxHashMap;
 use solver_shim::{Op, Term, Terms};
-use stack_ir::GlobalId;
+use stack_ir::{GlobalId, Symbols};
+use stack_summary::Globals;
 
 use super::site::{Births, Site};
 
@@ -45,6 +46,15 @@ impl Object {
     /// Whether a pointer from elsewhere, which has had its value since `known`, cannot point into it.
     pub fn is_out_of_reach(&self, known: Site) -> bool {
         self.is_private() || known < self.born
+    }
+}
+
+/// Whether `size` bytes may be part of one of these variables, given the object that they are in.
+pub(crate) fn may_be_among(globals: Globals, object: Option<&Object>, size: u64, symbols: &Symbols) -> bool {
+    match object.map(|object| object.storage) {
+        Some(Storage::Static { global, .. }) => symbols.globals[global].size.unwrap_or(size) <= globals.largest,
+        Some(Storage::Stack { .. } | Storage::Heap) => false,
+        None => size <= globals.largest_seen,
     }
 }
 

@@ -4,6 +4,7 @@ use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashSet;
 use solver_shim::{Op as TermOp, Term, mask};
 use stack_ir::{Access, Function, Op, Relation, Requirement, Step, Tail, Type, Value};
+use stack_summary::Parameters;
 
 use super::builder::Builder;
 use super::history::Change;
@@ -34,7 +35,13 @@ pub(super) fn escaped_slots(unit: Unit) -> FxHashSet<Value> {
             }
             Op::Set(_) | Op::Load(_) | Op::Compare(_) => continue,
             Op::Store(_) => &operands[1..],
-            op if op.is_requirement() || unit.effects(value).is_some_and(|effects| !effects.captures) => continue,
+            Op::Call(_) => {
+                let keeps = unit.effects(value).map_or(Parameters::ALL, |effects| effects.keeps);
+                let kept = operands[1..].iter().enumerate().filter(|&(index, _)| keeps.has(index));
+                escaped.extend(kept.filter_map(|(_, &argument)| slot_of[argument]));
+                continue;
+            }
+            op if op.is_requirement() => continue,
             _ => operands,
         };
         escaped.extend(captured.iter().filter_map(|&operand| slot_of[operand]));

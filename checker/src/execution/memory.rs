@@ -6,7 +6,8 @@ use super::evaluator::{Evaluated, Evaluator};
 use super::real::{Read, Real};
 use super::visits::{Carried, Rounds};
 use super::{aliasing, rounds, tables};
-use crate::encode::{Change, Site, Source, State, Storage, Write};
+use crate::effects::Writes;
+use crate::encode::{Change, Site, Source, State, Storage, Write, may_be_among};
 
 pub(super) fn look_up(evaluator: &mut Evaluator, state: State, rounds: Rounds, read: Read) -> Evaluated {
     if let (Op::Ite, &[condition, a, b]) = (evaluator.terms.op(read.root), evaluator.terms.operands(read.root)) {
@@ -23,7 +24,7 @@ pub(super) fn look_up(evaluator: &mut Evaluator, state: State, rounds: Rounds, r
     let (previous, change) = history.changes[state];
     match change {
         Change::Everything => input(evaluator, state, rounds, read),
-        Change::Escaped { site, by_allocator } if is_open_to_call(evaluator, read, site, by_allocator) => {
+        Change::Escaped { site, writes } if is_open_to_call(evaluator, read, site, writes) => {
             input(evaluator, state, rounds, read)
         }
         Change::Reset(slot) if evaluator.memory.objects.get(&read.root) == Some(&slot) => {
@@ -50,7 +51,13 @@ pub(super) fn look_up(evaluator: &mut Evaluator, state: State, rounds: Rounds, r
 }
 
 /// Whether the call at `site` can write what is read. An allocator can reach all of its own blocks.
-fn is_open_to_call(evaluator: &Evaluator, read: Read, site: Site, by_allocator: bool) -> bool {
+fn is_open_to_call(evaluator: &Evaluator, read: Read, site: Site, writes: Writes) -> bool {
+    if let Writes::Globals(globals) = writes
+        && !may_be_among(globals, evaluator.object(read.root), read.size.into(), evaluator.unit.symbols)
+    {
+        return false;
+    }
+    let by_allocator = writes == Writes::AsAllocator;
     let is_reachable = evaluator.object(read.root).is_none_or(|object| match object.storage {
         Storage::Static { global, .. } => !evaluator.unit.symbols.globals[global].is_never_written,
         Storage::Heap if by_allocator && 8 * read.size == evaluator.terms.width(read.root) => true,
@@ -74,6 +81,7 @@ fn read_past(evaluator: &mut Evaluator, state: State, rounds: Rounds, read: Read
     let length = match (write.source, write.place.size) {
         (Source::Fill { length, .. } | Source::Copy { length, .. }, _) => evaluator.value(length, rounds)?,
         (_, Some(size)) => Real::known(evaluator.terms.constant(64, size.into())),
+        (Source::Input, None) => return input(evaluator, state, rounds, read),
         (_, None) => return Ok(evaluator.unknown(width)),
     };
     let start = evaluator.locate(base.value, offset.value);

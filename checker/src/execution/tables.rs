@@ -62,14 +62,10 @@ fn entry(evaluator: &mut Evaluator, table: &Initialiser, offset: u64, size: u32)
             evaluator.note_derivation(pointer, root, distance);
             Real::known(pointer)
         }
-        Some(_) => evaluator.unknown(8 * size),
-        None => {
-            let bytes = (offset..end).map(|at| table.bytes.get(at as usize).copied().unwrap_or(0));
-            let append = |bits: u128, byte: u8| bits << 8 | u128::from(byte);
-            let bits =
-                if evaluator.unit.symbols.is_big_endian { bytes.fold(0, append) } else { bytes.rev().fold(0, append) };
-            Real::known(evaluator.terms.constant(8 * size, bits))
-        }
+        _ => match table.number(offset, size, evaluator.unit.symbols.is_big_endian) {
+            Some(bits) => Real::known(evaluator.terms.constant(8 * size, bits)),
+            None => evaluator.unknown(8 * size),
+        },
     }))
 }
 

@@ -103,7 +103,7 @@ fn resolve(evaluator: &mut Evaluator, variable: Term, rounds: Rounds) -> Evaluat
             let value = match strings::inspect(evaluator, *inspection, (*state, rounds), &arguments[1..])? {
                 Inspected::Exactly(result) => evaluator.terms.constant(width, result as u128),
                 Inspected::AtMost(limits) => {
-                    let any = pure_call(evaluator, *state, rounds, arguments, width)?;
+                    let any = pure_call(evaluator, *state, rounds, arguments, variable)?;
                     limits.into_iter().fold(any, |length, limit| {
                         let limit = evaluator.terms.resize_unsigned(limit, width);
                         let is_shorter = evaluator.terms.binary(Op::Ult, length, limit);
@@ -149,12 +149,12 @@ fn pure_call(
     state: State,
     rounds: Rounds,
     arguments: Arguments,
-    width: u32,
+    variable: Term,
 ) -> Evaluated<Term> {
+    let (width, mut result) = (evaluator.terms.width(variable), like(evaluator, variable));
     let key = (arguments[0], state, evaluator.rounds_at(state, rounds));
     evaluator.spend(evaluator.pure_calls.get(&key).map_or(0, Vec::len))?;
     let (terms, calls) = (&mut *evaluator.terms, evaluator.pure_calls.entry(key).or_default());
-    let mut result = terms.variable(width);
     for (earlier, earlier_result) in calls.iter() {
         let widths = |arguments: &Arguments| arguments.iter().map(|&term| terms.width(term)).collect::<Vec<_>>();
         if widths(earlier) == widths(&arguments) && terms.width(*earlier_result) == width {

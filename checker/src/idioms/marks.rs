@@ -1,12 +1,16 @@
 //! Marks each instruction that means more, or less, than its operation says.
 
 use stack_ir::{
-    Block, Conversion, Function, Idiom, Language, Op, Operator, Position, Returns, Step, Symbols, Tail, Type, Value,
+    Access, Block, Conversion, Function, Idiom, Language, Op, Operator, Position, Returns, Step, Symbols, Tail, Type,
+    Value,
 };
 use stack_source::is_word_byte;
 
 use crate::effects::{Action, Calls};
 use crate::sources::Sources;
+
+/// How many operations before a store are searched for masks.
+const DEEPEST_MASK: u32 = 6;
 
 pub(crate) fn mark_idioms(function: &mut Function, calls: &Calls, symbols: &Symbols, sources: &Sources) {
     let (reader, mut marks, mut inner_arrays) = (Reader { function, calls, symbols, sources }, Vec::new(), Vec::new());
@@ -14,8 +18,14 @@ pub(crate) fn mark_idioms(function: &mut Function, calls: &Calls, symbols: &Symb
         for &value in &block.instructions {
             marks.extend(Some((value, reader.idiom(block, value))).filter(|mark| mark.1 != Idiom::None));
             inner_arrays.extend(reader.inner_array(value));
+            if let (Op::Store(Access { size: Some(1 | 2), .. }), &[_, stored]) =
+                (function.op(value), function.operands(value))
+            {
+                mark_masks(function, stored, DEEPEST_MASK, &mut marks);
+            }
         }
     }
+    marks.extend(returned_reads(function).into_iter().map(|read| (read, Idiom::Returned)));
     for (value, idiom) in marks {
         function.values[value].idiom = idiom;
     }
@@ -24,6 +34,49 @@ pub(crate) fn mark_idioms(function: &mut Function, calls: &Calls, symbols: &Symb
             *tail = Tail::Members;
         }
     }
+}
+
+/// A byte may be filled a few bits at a time, as in `*p = (*p & 0xf0) | low`. C widens it first.
+fn mark_masks(function: &Function, stored: Value, depth: u32, marks: &mut Vec<(Value, Idiom)>) {
+    let value = function.definition(stored);
+    let is_widened_load = |&operand: &Value| {
+        matches!(function.op(operand), Op::Convert(_))
+            && matches!(function.op(function.definition(function.operands(operand)[0])), Op::Load(_))
+    };
+    match function.op(value) {
+        _ if depth == 0 => return,
+        Op::Arithmetic { operator: Operator::And | Operator::Or, .. } => {
+            marks.extend(function.operands(value).iter().any(is_widened_load).then_some((value, Idiom::MasksWord)))
+        }
+        Op::Convert(_) => {}
+        _ => return,
+    }
+    function.operands(value).iter().for_each(|&operand| mark_masks(function, operand, depth - 1, marks));
+}
+
+/// Clang keeps the result in a local, which it reads at the place of the `ret`. If control falls off the end, that is
+/// not set, and in C no harm is done. A read at another place is the programmer's.
+fn returned_reads(function: &Function) -> Vec<Value> {
+    let mut exits = function.blocks.indices().map(|block| function.terminator(block));
+    let exit = exits.rfind(|&exit| function.op(exit) == Op::Return);
+    let Some((exit, &result)) = exit.and_then(|exit| Some((exit, function.operands(exit).first()?))) else {
+        return Vec::new();
+    };
+    let read_for = |user: Value| {
+        let read = function.operands(user)[0];
+        (function.values[read].position != function.values[user].position).then_some(read)
+    };
+    let mut reads = match (read_for(exit), function.op(result)) {
+        (None, Op::Get(local)) => {
+            let is_write = |&set: &Value| function.op(set) == Op::Set(local) && !function.values[set].is_generated;
+            function.instructions().filter(is_write).filter_map(read_for).collect()
+        }
+        (read, _) => Vec::from_iter(read),
+    };
+    reads.retain(|&read| {
+        matches!(function.op(read), Op::Get(_) | Op::Load(_)) && function.values[read].position.is_some()
+    });
+    reads
 }
 
 struct Reader<'a> {

@@ -21,8 +21,14 @@ const MOST_AVOIDED: usize = 32;
 
 pub(crate) struct Conclusions {
     pub unstable: Vec<Unstable>,
-    pub undefined: Vec<HazardId>,
+    pub undefined: Vec<Undefined>,
     pub undecided: Vec<Undecided>,
+}
+
+pub(crate) struct Undefined {
+    pub hazard: HazardId,
+    /// Whether it is proved only for an allocation that succeeded.
+    pub needs_allocation: bool,
 }
 
 pub(crate) struct Unstable {
@@ -44,7 +50,7 @@ pub(crate) fn confirm(unit: Unit, options: &Options, prover: &mut Prover, propos
             unit.function.own_position(hazard.instruction).is_some() || unit.definition().position.is_none();
         if is_written && options.is_enabled(hazard.rule.kind) {
             match judge.execution_that_reaches(id) {
-                Ok(execution) => undefined.extend(execution.map(|_| id)),
+                Ok(execution) => undefined.extend(execution.map(|_| judge.undefined(id))),
                 Err(doubt) => undecided.push(Undecided { instruction: hazard.instruction, is_check: false, doubt }),
             }
         }
@@ -93,16 +99,25 @@ impl Judge<'_, '_> {
         }
     }
 
+    fn undefined(&mut self, id: HazardId) -> Undefined {
+        let hazard = self.prover.encoding.hazards[id];
+        let needs_allocation = self.prover.encoding.allocation_succeeded(&hazard) != Term::TRUE
+            && prove::always_happens(self.prover, &hazard, Term::TRUE) != Ok(true);
+        Undefined { hazard: id, needs_allocation }
+    }
+
     /// One that no earlier undefined behaviour hides.
     fn execution_that_reaches(&mut self, id: HazardId) -> Answer<Box<Execution>> {
         self.prover.spend_on_whole_function()?;
         let (encoding, flow) = (&mut self.prover.encoding, self.unit.flow);
         let site = encoding.hazards[id].site;
-        let (conditions, mut avoided) = (encoding.whole_path(flow, site), Vec::new());
+        let (mut conditions, mut avoided) = (encoding.whole_path(flow, site), Vec::new());
+        conditions.push(encoding.allocation_succeeded(&{ encoding.hazards[id] }));
         for earlier in encoding.hazards.indices().take(id.index()) {
             let other = &encoding.hazards[earlier];
             // Forming an address is part of the access that uses it.
-            let counts = other.rule.certain.is_some() && flow.may_lead_to(other.site.block, site.block);
+            let counts =
+                other.rule.certain.is_some() && !other.is_late && flow.may_lead_to(other.site.block, site.block);
             if counts || self.certain.contains(&earlier) {
                 avoided.extend(encoding.avoided_before(flow, earlier, site));
             }

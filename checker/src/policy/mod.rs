@@ -7,5 +7,5 @@ mod outcomes;
 mod propose;
 mod select;
 
-pub(crate) use confirm::{Conclusions, Unstable, confirm};
+pub(crate) use confirm::{Conclusions, Undefined, Unstable, confirm};
 pub(crate) use propose::{Undecided, propose};

@@ -59,7 +59,8 @@ pub(crate) fn propose(listing: &Listing, options: &Options, prover: &mut Prover)
     let (mut certain, mut decisions, mut undecided) = (BTreeSet::new(), Vec::new(), Vec::new());
     for id in prover.encoding.hazards.indices() {
         let hazard = prover.encoding.hazards[id];
-        match hazard.rule.certain.map_or(Ok(false), |_| prove::always_happens(prover, &hazard)) {
+        let succeeded = prover.encoding.allocation_succeeded(&hazard);
+        match hazard.rule.certain.map_or(Ok(false), |_| prove::always_happens(prover, &hazard, succeeded)) {
             Ok(always) => certain.extend((always && is_unconditional_in_callee(prover, &hazard)).then_some(id)),
             Err(doubt) => undecided.push(Undecided { instruction: hazard.instruction, is_check: false, doubt }),
         }

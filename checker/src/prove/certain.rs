@@ -9,9 +9,10 @@ use super::slice::{self, Focus};
 use crate::doubt::Doubt;
 use crate::encode::Hazard;
 
-pub(crate) fn always_happens(prover: &mut Prover, hazard: &Hazard) -> Result<bool, Doubt> {
-    if hazard.undefined == Term::TRUE {
-        return Ok(true);
+/// Only the executions count in which `given` holds.
+pub(crate) fn always_happens(prover: &mut Prover, hazard: &Hazard, given: Term) -> Result<bool, Doubt> {
+    if hazard.is_late || hazard.undefined == Term::TRUE {
+        return Ok(!hazard.is_late);
     }
     // Releasing null releases nothing, and often only an access rules null out.
     let assumptions = if hazard.release.is_some() {
@@ -27,13 +28,13 @@ pub(crate) fn always_happens(prover: &mut Prover, hazard: &Hazard) -> Result<boo
     };
     // An index can be past a length that is not known, whatever the path says.
     let has_unknown_length = hazard.rule.has_length && prover.encoding.terms.as_constant(hazard.operands[1]).is_none();
-    if assumptions.is_empty() && !has_unknown_length && !path_may_force(prover, hazard) {
+    if assumptions.is_empty() && given == Term::TRUE && !has_unknown_length && !path_may_force(prover, hazard) {
         return Ok(false);
     }
     let defined = prover.encoding.terms.not(hazard.undefined);
-    let context = slice::context(prover, hazard.site, &[defined], &assumptions);
-    Ok(!context.contains(&defined)
-        && prover.ask(Effort::Full, &[defined], &context, &assumptions)? == Possibility::RuledOut)
+    let goal = [defined, given];
+    let context = slice::context(prover, hazard.site, &goal, &assumptions);
+    Ok(!context.contains(&defined) && prover.ask(Effort::Full, &goal, &context, &assumptions)? == Possibility::RuledOut)
 }
 
 /// Whether any condition on the way speaks of the hazard's values, or of what chooses among them.

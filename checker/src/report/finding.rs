@@ -1,8 +1,11 @@
 //! Findings and notes, as data.
 
+use std::sync::Arc;
+
 use solver_shim::Statistics;
 use stack_ir::{GlobalId, Position};
 use stack_kinds::Kind;
+use stack_summary::Place;
 
 use crate::doubt::Doubt;
 use crate::host::Probe;
@@ -22,6 +25,7 @@ pub(crate) struct Finding {
     /// The leading cause's comes first.
     pub kinds: Vec<Kind>,
     pub claim: Claim,
+    pub hint: &'static str,
     pub causes: Vec<Cause>,
     /// How to learn what the optimiser does with the check, and whether that keeps it.
     pub probe: Option<Probe>,
@@ -33,7 +37,9 @@ pub(crate) enum Claim {
     Undefined {
         operation: Phrase,
         /// The function's own call that it is inside.
-        callee: Option<GlobalId>,
+        callee: Option<Arc<str>>,
+        /// Whether a failed allocation might avoid it.
+        needs_allocation: bool,
     },
     Unstable {
         check: Subject,
@@ -76,10 +82,17 @@ pub(crate) struct Phrase {
 
 #[derive(Debug)]
 pub(crate) struct Cause {
-    pub position: Option<Position>,
+    pub spot: Option<Spot>,
     pub phrase: Phrase,
-    /// The inlined calls that lead to it, innermost first. One has no position if the cause itself stands there.
-    pub calls: Vec<(GlobalId, Option<Position>)>,
+    /// The calls that lead to it, innermost first. One has no spot if the cause itself stands there.
+    pub calls: Vec<(Arc<str>, Option<Spot>)>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Spot {
+    Here(Position),
+    /// As a summary has it, which may come from another translation unit.
+    InCallee(Place),
 }
 
 /// The value of an input.

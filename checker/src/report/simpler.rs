@@ -60,7 +60,9 @@ fn is_overwritten(unit: &Unit, encoding: &Encoding, addend: Value, sum: Value, c
             (Op::Get(local), Op::Set(written)) => local == written,
             (Op::Load(_), Op::Store(_)) => address(read) == address(write),
             (Op::Load(_), _) => unit.effects(write).is_some_and(|effects| {
-                effects.writes != Writes::Nothing || matches!(effects.action, Action::Copies { .. } | Action::Fills)
+                effects.writes != Writes::Nothing
+                    || effects.writes_arguments
+                    || matches!(effects.action, Action::Copies { .. } | Action::Fills)
             }),
             _ => false,
         })

@@ -2,8 +2,9 @@
 
 use solver_shim::Shortfall;
 use stack_ir::{GlobalId, Position, Symbols};
+use stack_summary::Place;
 
-use super::finding::{Becomes, Cause, Claim, Finding, Note, Phrase, Shown, Subject, Topic};
+use super::finding::{Becomes, Cause, Claim, Finding, Note, Phrase, Shown, Spot, Subject, Topic};
 use super::remark::{Category, Location, Remark};
 use crate::doubt::Doubt;
 use crate::host::Question;
@@ -33,10 +34,13 @@ impl Speaker<'_> {
     pub fn finding(&self, finding: &Finding) -> Vec<Remark> {
         let mut details = Message::default();
         let (name, mut message) = match &finding.claim {
-            Claim::Undefined { operation, callee } => {
+            Claim::Undefined { operation, callee, needs_allocation } => {
                 let mut message = Message::default().text("undefined behavior: ").field("Operation", fill(operation));
-                if let &Some(callee) = callee {
-                    message = message.text(", inside '").field("Callee", self.name(callee)).text("'");
+                if let Some(callee) = callee {
+                    message = message.text(", inside '").field("Callee", callee).text("'");
+                }
+                if *needs_allocation {
+                    message = message.text(", unless its allocation failed");
                 }
                 ("UndefinedBehavior", message)
             }
@@ -74,7 +78,7 @@ impl Speaker<'_> {
         }
         details = details.field("Message", message.0.iter().map(|piece| piece.1.as_str()).collect::<String>());
         let kinds: Vec<&str> = finding.kinds.iter().map(|kind| kind.name()).collect();
-        message = message.text("; hint: ").field("Hint", finding.kinds[0].describe().hint);
+        message = message.text("; hint: ").field("Hint", finding.hint);
         message = message.text(" [").field("Kinds", kinds.join(",")).text("]");
         let first = self.remark(Category::Finding, name, finding.function, finding.position, message);
         let causes = finding.causes.iter().map(|cause| self.cause(finding.function, cause));
@@ -84,14 +88,15 @@ impl Speaker<'_> {
     fn cause(&self, function: GlobalId, cause: &Cause) -> Remark {
         let (mut message, mut details) =
             (Message::default().text("cause: ").field("Cause", fill(&cause.phrase)), Message::default());
-        for &(callee, position) in &cause.calls {
-            message = message.text(", in '").field("Callee", self.name(callee)).text("'");
-            if let Some(Location { file, line, .. }) = position.map(|position| self.location(position)) {
+        for (callee, spot) in &cause.calls {
+            message = message.text(", in '").field("Callee", callee).text("'");
+            if let Some(Location { file, line, .. }) = spot.as_ref().map(|spot| self.location(spot)) {
                 message = message.text(" called at ").field("CallSite", format!("{}:{line}", file.display()));
                 details = details.field("CallFile", file.display()).field("CallLine", line);
             }
         }
-        Remark { details: details.0, ..self.remark(Category::Cause, "Cause", function, cause.position, message) }
+        let location = cause.spot.as_ref().map(|spot| self.location(spot));
+        Remark { details: details.0, location, ..self.remark(Category::Cause, "Cause", function, None, message) }
     }
 
     pub fn note(&self, Note { function, position, topic }: &Note) -> Remark {
@@ -155,13 +160,17 @@ impl Speaker<'_> {
         position: Option<Position>,
         message: Message,
     ) -> Remark {
-        let location = position.map(|position| self.location(position));
+        let location = position.map(|position| self.location(&Spot::Here(position)));
         Remark { category, name, function, location, message: message.0, details: Vec::new() }
     }
 
-    fn location(&self, Position { file, line, column }: Position) -> Location {
-        let file = self.sources.locate(self.symbols, file).unwrap_or_else(|| self.symbols.files[file].name.clone());
-        Location { file, line, column }
+    fn location(&self, spot: &Spot) -> Location {
+        match *spot {
+            Spot::Here(Position { file, line, column }) => {
+                Location { file: self.sources.path(self.symbols, file), line, column }
+            }
+            Spot::InCallee(Place { ref file, line, column }) => Location { file: (**file).into(), line, column },
+        }
     }
 
     fn name(&self, function: GlobalId) -> &str {

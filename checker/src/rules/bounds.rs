@@ -65,6 +65,7 @@ pub(crate) static OBJECT_BOUNDS: Rule = Rule {
     premise: "because the access may be assumed to stay within {}",
     cause: "this access is assumed to stay within {}",
     certain: Some("this access always goes outside {}"),
+    needs_allocation: true,
     has_length: true,
     leaves: Some(Residue::StrayBytes),
     is_incidental: picks_a_case,
@@ -78,6 +79,27 @@ pub(crate) static COPY_OVERLAPS: Rule = Rule {
     cause: "{} is assumed not to overlap the source here",
     certain: Some("{} always overlaps the source of this copy"),
     ..Rule::of(Kind::MemcpyOverlap, Reach::BothWays, About::Operands)
+};
+
+pub(crate) static PRINTS_ITSELF: Rule = Rule {
+    condition: "dst is also printed",
+    noun: "the buffer",
+    premise: "because {} may be assumed not to be printed into itself",
+    cause: "{} is assumed not to be printed into itself here",
+    certain: Some("{} is always printed into itself here"),
+    ..Rule::of(Kind::MemcpyOverlap, Reach::BothWays, About::Operands)
+};
+
+/// The functions of `<ctype.h>` index a table.
+pub(crate) static CHARACTER_RANGE: Rule = Rule {
+    condition: "c != EOF && c is no unsigned char",
+    noun: "the character",
+    premise: "once {} has been classified as a character",
+    cause: "{} must be EOF or an unsigned char here",
+    certain: Some("{} is never EOF or an unsigned char here"),
+    hint: Some("convert the character to unsigned char, or test its range, before classifying it"),
+    is_incidental: picks_a_case,
+    ..Rule::of(Kind::BufferOverflow, Reach::BothWays, About::Operands)
 };
 
 pub(crate) static UNRELATED_POINTERS: Rule = Rule {

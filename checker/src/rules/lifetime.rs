@@ -10,6 +10,7 @@ pub(crate) static USE_AFTER_FREE: Rule = Rule {
     premise: "because {} is used after the other pointer is freed",
     cause: "{} is used here",
     certain: Some("{} has always been freed when it is used here"),
+    needs_allocation: true,
     ..Rule::of(Kind::UseAfterFree, Reach::BothWays, About::Operands)
 };
 
@@ -28,7 +29,18 @@ pub(crate) static DOUBLE_FREE: Rule = Rule {
     premise: "because {} is freed after the other pointer is",
     cause: "{} is freed here",
     certain: Some("{} has always been freed already here"),
+    needs_allocation: true,
     ..Rule::of(Kind::InvalidFree, Reach::BothWays, About::Operands)
+};
+
+pub(crate) static USE_AFTER_CLOSE: Rule = Rule {
+    condition: "alias(f, g) after fclose(f)",
+    noun: "the stream",
+    premise: "because {} is used after the other stream is closed",
+    cause: "{} is used here",
+    certain: Some("{} has always been closed already here"),
+    hint: Some("close the stream once, after its last use"),
+    ..Rule::of(Kind::UseAfterFree, Reach::BothWays, About::Operands)
 };
 
 pub(crate) static FREE_OF_NON_ALLOCATION: Rule = Rule {

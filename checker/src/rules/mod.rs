@@ -6,6 +6,7 @@ pub(crate) mod bounds;
 pub(crate) mod control;
 pub(crate) mod lifetime;
 pub(crate) mod null;
+pub(crate) mod portable;
 mod rule;
 
 pub(crate) use rule::{About, Evidence, Reach, Residue, Rule};

@@ -81,6 +81,7 @@ pub(crate) static NULL_ARGUMENT: Rule = Rule {
     premise: "once {} has been passed where null is not allowed",
     cause: "{} is passed here, where null is not allowed",
     certain: Some("{} is always null here, where null is not allowed"),
+    rules_out_null: true,
     certain_of_offset: Some(OFFSET_FROM_NULL),
     ..Rule::of(Kind::NullArgument, Reach::BothWays, About::Operands)
 };

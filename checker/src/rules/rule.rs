@@ -18,11 +18,15 @@ pub(crate) struct Rule {
     pub certain: Option<&'static str>,
     /// Replaces those if the subject is computed from the first operand, and is not that itself.
     pub certain_of_offset: Option<&'static str>,
+    /// Replaces the kind's hint.
+    pub hint: Option<&'static str>,
 
     /// Whether it says that its first operand is not null.
     pub rules_out_null: bool,
     /// Whether its second operand is a length, which need not be a constant.
     pub has_length: bool,
+    /// Whether it takes a real block to meet it, so that a failed allocation would avoid it.
+    pub needs_allocation: bool,
     /// Whether the access that follows explains a finding better.
     pub only_forms_address: bool,
     /// Whether a constant that an outcome chooses may be enough to run into it.
@@ -57,8 +61,10 @@ impl Rule {
             cause: "",
             certain: None,
             certain_of_offset: None,
+            hint: None,
             rules_out_null: false,
             has_length: false,
+            needs_allocation: false,
             only_forms_address: false,
             is_met_by_constants: true,
             is_met_at_limits: false,

@@ -226,7 +226,20 @@ impl<'a> Names<'a> {
                 _ => {}
             }
         }
-        let span = text.designator_at(token, subscripts);
+        let mut span = text.designator_at(token, subscripts);
+        // Clang folds the constant subscripts of a global into its address.
+        let is_global = matches!(function.op(function.base_of(address)), Op::Global { .. });
+        if is_global && text.spelling(span.end) == b"[" && matches!(function.op(value), Op::Load(_)) {
+            let all = text.designator_at(token, LONGEST_DESIGNATOR);
+            let is_indexed =
+                |step| matches!(function.op(step), Op::Offset { .. }) && function.operands(step)[0] == value;
+            let indexed = function.instructions().find(|&step| is_indexed(step));
+            match indexed.filter(|&step| function.values[step].position == function.values[value].position) {
+                None => span = all,
+                Some(_) if all == text.designator_at(token, subscripts + 1) => {}
+                Some(_) => return None,
+            }
+        }
         // More loads than the text accounts for come from a macro.
         let is_name = text.is_name(token)
             && text.spelling(span.end) != b"("

@@ -135,12 +135,17 @@ mod ffi {
         has_body: bool,
         /// Whether its body only describes one that is elsewhere.
         is_external: bool,
+        is_static: bool,
+        /// Whether it is only ever read and written by its name.
+        is_unseen: bool,
+        is_never_written: bool,
     }
 
     struct FunctionFacts {
         place: Place,
         source_name: Vec<u8>,
-        can_inline: bool,
+        is_plain: bool,
+        copied: Vec<u32>,
         is_replaceable: bool,
         is_variadic: bool,
         has_this: bool,
@@ -241,7 +246,6 @@ mod ffi {
         fn file_name(function_or_instruction: &Value) -> FileName;
         fn main_file(module: &Module) -> Vec<u8>;
         fn main_file_in_debug_info(module: &Module) -> FileName;
-        fn is_never_written(global: &Value) -> bool;
         fn initialiser_facts(global: &Value) -> InitialiserFacts;
         /// The global that an initialiser has the address of, at the start of such a hole.
         fn global_at(global: &Value, offset: u64) -> &Value;
