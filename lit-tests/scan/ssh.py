@@ -1,5 +1,5 @@
 """Runs the manual's recipe for many machines, against an sshd of its own on loopback."""
-# REQUIRES: sshd, parallel
+# REQUIRES: sshd, parallel, rsync
 # RUN: %python %s %t
 
 import getpass
@@ -12,7 +12,10 @@ import time
 
 from project import INTEGRATIONS, LATENT, NULL, WRAP, Project
 
-project = Project("project", {"a.c": NULL, "b.c": WRAP, "c.c": LATENT, "d.c": "int clean;\n"}).compile_all()
+# The callee is in another shard.
+CALLS = "int size(int *);\nint late(int *p) { int n = size(p); return p ? n : 0; }\n"
+files = {"a.c": NULL, "b.c": WRAP, "c.c": LATENT, "d.c": CALLS, "e.c": "int size(int *p) { return *p; }\n"}
+project = Project("project", files).compile_all()
 root = project.root
 for key in ("host", "client"):
     project.run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key)
@@ -45,4 +48,4 @@ with subprocess.Popen([shutil.which("sshd"), "-D", "-E", root / "log", "-f", roo
     finally:
         server.terminate()
 assert "Accepted publickey" in (root / "log").read_text()
-assert merged.endswith(project.scan("--no-cache")), merged
+assert merged.endswith(project.scan("--no-cache")) and "d.c:2" in merged and "other shards" not in merged, merged

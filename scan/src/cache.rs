@@ -1,20 +1,20 @@
 //! Keeps each command's analysis, to reuse while all that the compile read, or looked for, is unchanged.
 
-use std::collections::HashMap;
 use std::ffi::OsString;
-use std::hash::Hash;
 use std::io::{self, ErrorKind};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
+use stack_summary::Imports;
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 use crate::command::Command;
 use crate::compile::{Analysis, Compiler};
+use crate::memo::Memo;
 use crate::{files, lookups};
 
 pub struct Cache<'a> {
@@ -67,29 +67,33 @@ impl<'a> Cache<'a> {
     }
 
     /// An entry that is damaged, stale or of another format is simply not there.
-    pub fn get(&self, command: &Command) -> Option<Analysis> {
+    pub fn get(&self, command: &Command, imports: &Imports) -> Option<Analysis> {
         // If the command is run after all, its flags have been expanded before, as those of a stored result were.
         self.expansion(command);
-        let entry = std::fs::read(entry_path(&self.directory, command)).ok()?;
+        let entry = std::fs::read(entry_path(&self.directory, command, !imports.is_empty())).ok()?;
         let Stored::<Analysis> { digest, analysis } = serde_json::from_slice(&entry).ok()?;
-        let state = self.state(command, &analysis).filter(|state| state.digest == digest)?;
+        let state = self.state(command, imports, &analysis).filter(|state| state.digest == digest)?;
         let reads_the_same =
             || self.compiler.inputs(command, &analysis.ignored).is_ok_and(|now| now == analysis.inputs);
         (state.is_complete || reads_the_same()).then_some(analysis)
     }
 
-    pub fn put(&self, command: &Command, analysis: &Analysis) -> io::Result<()> {
+    pub fn put(&self, command: &Command, imports: &Imports, analysis: &Analysis) -> io::Result<()> {
+        let path = entry_path(&self.directory, command, !imports.is_empty());
         // Clang may have seen something else than was hashed if a file has changed since this run began.
-        match self.state(command, analysis).filter(|state| state.files.iter().all(|file| self.is_settled(file))) {
+        match self
+            .state(command, imports, analysis)
+            .filter(|state| state.files.iter().all(|file| self.is_settled(file)))
+        {
             Some(State { digest, .. }) => {
                 let entry = serde_json::to_vec(&Stored { digest, analysis })?;
-                files::write_atomically(&entry_path(&self.directory, command), &entry).map_err(io::Error::other)
+                files::write_atomically(&path, &entry).map_err(io::Error::other)
             }
-            None => forget(&self.directory, command),
+            None => remove(&path),
         }
     }
 
-    fn state(&self, command: &Command, analysis: &Analysis) -> Option<State> {
+    fn state(&self, command: &Command, imports: &Imports, analysis: &Analysis) -> Option<State> {
         let expansion = self.expansion(command);
         let expansion = expansion.get()?.as_ref()?;
         let mut digest = Xxh3::new();
@@ -97,7 +101,11 @@ impl<'a> Cache<'a> {
         for part in [env!("CARGO_PKG_VERSION"), &toolchain.identity, options, &expansion.text] {
             digest.update(part.as_bytes());
         }
+        digest.update(&serde_json::to_vec(imports).ok()?);
         let mut files = [&analysis.inputs[..], &expansion.files].concat();
+        // A cause in a callee is named from the callee's text.
+        let cited = analysis.records.iter().filter_map(|record| record.file()).filter(|_| !imports.is_empty());
+        files.extend(cited.map(|file| command.directory.join(file)).filter(|file| file.is_file()));
         let (mut names, mut is_complete) = (analysis.lookups.names.clone(), !expansion.text.contains("__has_"));
         for file in &files {
             let contents = self.contents.get(file.into(), || {
@@ -153,17 +161,22 @@ impl<'a> Cache<'a> {
     }
 }
 
-/// Drops a command's result, if there is one.
+/// Drops a command's results, if there are any.
 pub fn forget(directory: &Path, command: &Command) -> io::Result<()> {
-    match std::fs::remove_file(entry_path(directory, command)) {
+    [false, true].into_iter().try_for_each(|has_imports| remove(&entry_path(directory, command, has_imports)))
+}
+
+fn remove(entry: &Path) -> io::Result<()> {
+    match std::fs::remove_file(entry) {
         Err(error) if !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Err(error),
         _ => Ok(()),
     }
 }
 
-/// A command has one entry, so new results replace old ones and the cache does not grow with time.
-fn entry_path(directory: &Path, command: &Command) -> PathBuf {
-    directory.join(format!("{:032x}.json", xxh3_128(format!("{command:?}").as_bytes())))
+/// A command has one entry for each round, so new results replace old ones and the cache does not grow with time.
+fn entry_path(directory: &Path, command: &Command, has_imports: bool) -> PathBuf {
+    let round = if has_imports { ".linked" } else { "" };
+    directory.join(format!("{:032x}{round}.json", xxh3_128(format!("{command:?}").as_bytes())))
 }
 
 fn list(directory: &Path) -> Vec<OsString> {
@@ -171,19 +184,4 @@ fn list(directory: &Path) -> Vec<OsString> {
         directory.read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name()).collect();
     names.sort_unstable();
     names
-}
-
-/// Computes each value once, for all threads.
-struct Memo<K, V>(Mutex<HashMap<K, Arc<OnceLock<V>>>>);
-
-impl<K: Eq + Hash, V> Memo<K, V> {
-    fn new() -> Self {
-        Memo(Mutex::default())
-    }
-
-    fn get(&self, key: K, compute: impl FnOnce() -> V) -> Arc<OnceLock<V>> {
-        let cell = self.0.lock().expect("no holder panics").entry(key).or_default().clone();
-        cell.get_or_init(compute);
-        cell
-    }
 }

@@ -65,6 +65,18 @@ pub struct Scan {
     #[arg(long, value_name = "K/N")]
     pub shard: Option<Shard>,
 
+    /// Only work out what this shard's functions do, and write that here for --summaries; - is standard output
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["summaries", "within_files", "Output"])]
+    pub write_summaries: Option<PathBuf>,
+
+    /// Learn what the functions of other shards do from what all shards wrote; may be repeated
+    #[arg(long, value_name = "FILE", conflicts_with = "within_files")]
+    pub summaries: Vec<PathBuf>,
+
+    /// Follow no call into another file, and read no source but those that are reported on
+    #[arg(long)]
+    pub within_files: bool,
+
     /// Also show checks from macros, inlined code and system headers, and incidental ones
     #[arg(long)]
     pub pedantic: bool,

@@ -38,6 +38,10 @@ fn has_extension(list: &str, path: impl AsRef<Path>) -> bool {
     path.as_ref().extension().is_some_and(|extension| is_among(list, extension))
 }
 
+pub fn is_c_or_cpp(source: &Path) -> bool {
+    has_extension(SOURCES, source) || has_extension(HEADERS, source)
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Command {
     pub directory: PathBuf,

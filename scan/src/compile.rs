@@ -9,12 +9,14 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
+use stack_summary::{Imports, Unit};
 use wait_timeout::ChildExt;
 
 use crate::command::Command;
 use crate::files;
 use crate::lookups::{self, Lookups};
 use crate::records::{self, Record};
+use crate::rivals::Libraries;
 use crate::toolchain::Toolchain;
 
 /// Dropping one of these would analyse another program than the build compiles.
@@ -31,6 +33,8 @@ pub struct Analysis {
     pub lookups: Lookups,
     /// The flags that clang does not know.
     pub ignored: Vec<String>,
+    /// What it tells other files. Empty once it has been given their summaries.
+    pub unit: Unit,
 }
 
 pub struct Compiler<'a> {
@@ -39,11 +43,13 @@ pub struct Compiler<'a> {
     pub timeout: Duration,
     /// Flags that clang has rejected as unknown, so that only the first file with one needs two tries.
     pub unknown_flags: Mutex<BTreeSet<String>>,
+    pub libraries: Libraries,
 }
 
 impl Compiler<'_> {
-    pub fn analyse(&self, command: &Command) -> Result<Analysis> {
+    pub fn analyse(&self, command: &Command, imports: &Imports) -> Result<Analysis> {
         let scratch = tempfile::tempdir().context("cannot make a temporary directory")?;
+        std::fs::write(scratch.path().join("imports"), serde_json::to_vec(imports)?)?;
         let unknown = || self.unknown_flags.lock().expect("no holder panics");
         let mut ignored: Vec<String> = command.flags.iter().filter(|&flag| unknown().contains(flag)).cloned().collect();
         while let Some(errors) = self.run(command, &ignored, scratch.path())? {
@@ -63,8 +69,13 @@ impl Compiler<'_> {
         let records = records::parse(&files::read_text(&scratch.path().join("records"))?)?;
         let read = files_read(command, scratch.path());
         let lookups = Lookups::of(lookups::search_path(&files::read_text(&scratch.path().join("errors"))?), &read);
-        let inputs = read.iter().map(|input| command.directory.join(input)).collect();
-        Ok(Analysis { records, inputs, lookups, ignored })
+        let inputs: Vec<_> = read.iter().map(|input| command.directory.join(input)).collect();
+        // The plugin does not run on a precompiled header, for example.
+        let exports = std::fs::read(scratch.path().join("exports")).ok();
+        let mut unit: Unit = exports.map(|text| serde_json::from_slice(&text)).transpose()?.unwrap_or_default();
+        unit.rename_files(|file| files::resolve(&command.directory.join(file)).to_string_lossy().into_owned());
+        unit.of_libraries = self.libraries.declared(&inputs, unit.external_names());
+        Ok(Analysis { records, inputs, lookups, ignored, unit })
     }
 
     /// The files that the command would read now. This only preprocesses.
@@ -116,6 +127,7 @@ impl Compiler<'_> {
             .arg(format!("-fpass-plugin={}", self.toolchain.plugin.display()))
             .args(["-MD", "-MT", "inputs", "-MF"])
             .args([&scratch.join("inputs"), Path::new("--"), &command.file])
+            .env("STACK_EXCHANGE", scratch)
             .env("STACK_OPTIONS", options);
         let status = self.wait(clang, scratch)?;
         let errors = files::read_text(&scratch.join("errors"))?;

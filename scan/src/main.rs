@@ -11,17 +11,23 @@ mod compile;
 mod console;
 mod database;
 mod excerpt;
+mod exchange;
 mod files;
 mod fingerprint;
 mod lookups;
+mod memo;
 mod outputs;
+mod plan;
 mod records;
 mod render;
 mod report;
+mod rivals;
+mod runner;
 mod scan;
 mod selection;
 mod toolchain;
 
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
@@ -49,26 +55,33 @@ fn run(arguments: Arguments) -> Result<ExitCode> {
     match (arguments.action, arguments.explain) {
         (Some(Action::Generate { what }), _) => print(&cli::generate(what)?)?,
         (Some(Action::Merge { reports, output }), _) => {
-            return conclude(&output, |outputs| {
+            return conclude(&output, None, |outputs| {
                 reports.iter().try_for_each(|report| outputs.spare(report, "a report to merge"))?;
-                Report::merge(&reports)
+                Report::merge(&reports).map(Some)
             });
         }
         (None, Some(kind)) => print(Kind::from_name(&kind).context("no such kind")?.manual().as_bytes())?,
-        (None, None) => return conclude(&arguments.output, |outputs| scan::scan(&arguments.scan, outputs)),
+        (None, None) => {
+            let summaries = arguments.scan.write_summaries.as_deref();
+            return conclude(&arguments.output, summaries, |outputs| scan::scan(&arguments.scan, outputs));
+        }
     }
     Ok(ExitCode::SUCCESS)
 }
 
 /// Makes the report, applies the baselines to it, writes it, and gives the exit status.
-fn conclude(output: &Output, make_report: impl FnOnce(&Outputs) -> Result<Report>) -> Result<ExitCode> {
+fn conclude(
+    output: &Output,
+    summaries: Option<&Path>,
+    make_report: impl FnOnce(&Outputs) -> Result<Option<Report>>,
+) -> Result<ExitCode> {
     // Mistakes in these should show before a long scan, not after it.
-    let outputs = Outputs::new(output)?;
+    let outputs = Outputs::new(output, summaries)?;
     let known = output.baseline.as_deref().map(Baseline::read).transpose()?;
     let replaced = output.write_baseline.as_deref().filter(|path| path.metadata().is_ok_and(|file| file.len() > 0));
     let replaced = replaced.map(Baseline::read).transpose()?;
 
-    let mut report = make_report(&outputs)?;
+    let Some(mut report) = make_report(&outputs)? else { return Ok(ExitCode::SUCCESS) };
     if let Some(path) = &output.write_baseline {
         let baseline = Baseline::of(&report, replaced);
         baseline.write(path)?;

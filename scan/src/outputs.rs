@@ -33,8 +33,10 @@ impl Identity {
 }
 
 impl Outputs {
-    pub fn new(output: &Output) -> Result<Outputs> {
-        for path in [&output.output, &output.write_baseline].into_iter().flatten() {
+    /// A file of `summaries` takes the place of the report.
+    pub fn new(output: &Output, summaries: Option<&Path>) -> Result<Outputs> {
+        let report = summaries.filter(|&path| path != Path::new("-")).or(output.output.as_deref());
+        for path in [report, output.write_baseline.as_deref()].into_iter().flatten() {
             ensure!(!path.is_dir(), "cannot write {}: it is a directory", path.display());
             ensure!(
                 files::directory_of(path).is_dir(),
@@ -43,7 +45,7 @@ impl Outputs {
             );
         }
         let identified = |path: &Path| Some((path.to_owned(), Identity::of(path)?));
-        let report = output.output.as_deref().unwrap_or("/dev/stdout".as_ref());
+        let report = report.unwrap_or("/dev/stdout".as_ref());
         let mut outputs = Outputs(identified(report).into_iter().collect());
         for baseline in [&output.baseline, &output.write_baseline].into_iter().flatten() {
             outputs.spare(baseline, "the baseline")?;

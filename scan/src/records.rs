@@ -53,6 +53,11 @@ impl Record {
         words.collect()
     }
 
+    /// The file that it is in, as the compiler names that.
+    pub fn file(&self) -> Option<&str> {
+        self.debug_loc.as_ref().map(|at| at.file.as_str())
+    }
+
     fn span(&self) -> Option<Span> {
         let number = |key| self.field(key)?.parse().ok();
         let point = |line, column| Some(Point { line: number(line)?, column: number(column)? });

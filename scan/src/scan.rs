@@ -1,34 +1,28 @@
-//! Analyses the selected files in parallel.
+//! Analyses each file alone, links what they tell of their functions, and analyses again those that can gain from it.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::Duration;
 
-use anyhow::{Result, bail, ensure};
-use indicatif::{ProgressBar, ProgressStyle};
-use xxhash_rust::xxh3::Xxh3;
+use anyhow::{Result, ensure};
+use stack_summary::{Imports, Project, Unit};
 
 use crate::cache::{self, Cache};
 use crate::cli::Scan;
-use crate::command::{Command, Translator};
-use crate::compile::{Analysis, Compiler};
+use crate::compile::Compiler;
 use crate::database::Database;
-use crate::outputs::Outputs;
+use crate::outputs::{self, Outputs};
+use crate::plan::{Job, plan};
 use crate::report::{Failure, Report};
+use crate::rivals::{self, Libraries};
+use crate::runner::{Done, Outcomes, Runner};
 use crate::selection::Selection;
 use crate::toolchain::Toolchain;
-use crate::{console, files, records};
+use crate::{console, exchange, files, records};
 
-/// How the plugin starts an error about its options.
-const OPTION_ERROR: &str = "STACK_OPTIONS: ";
-
-struct Job<'a> {
-    source: &'a Path,
-    command: Command,
-}
-
-pub fn scan(arguments: &Scan, outputs: &Outputs) -> Result<Report> {
+/// `None` if only summaries were asked for.
+pub fn scan(arguments: &Scan, outputs: &Outputs) -> Result<Option<Report>> {
     let database = Database::read(arguments.build.as_deref())?;
     let selection = Selection::new(&database, arguments)?;
     let toolchain = Toolchain::find(arguments)?;
@@ -41,53 +35,136 @@ pub fn scan(arguments: &Scan, outputs: &Outputs) -> Result<Report> {
             outputs.spare(&entry.directory.join(name), "a response file")?;
         }
     }
+    arguments.summaries.iter().try_for_each(|path| outputs.spare(path, "a file of summaries"))?;
     let mut report = Report::new(selection.root.clone(), arguments.shard);
     report.partial = !arguments.files.is_empty() || !arguments.exclude.is_empty();
     let jobs = plan(&database, &selection, arguments, &mut report);
-    let has_work = !jobs.is_empty() || !report.failures.is_empty() || arguments.shard.is_some();
+    let has_work = jobs.iter().any(Job::is_reported) || !report.failures.is_empty() || arguments.shard.is_some();
     ensure!(has_work, "none of the files is C or C++, so there is nothing to analyse");
 
     let options = [std::env::var("STACK_OPTIONS").unwrap_or_default(), arguments.options.join(",")].join(",");
     let options = if arguments.pedantic { options + ",pedantic" } else { options };
+    let run = exchange::identity(&report, &options, jobs.len());
+    let given = exchange::read(&arguments.summaries, &run, &report.root)?;
     let timeout = Duration::from_secs(arguments.timeout.get());
-    let compiler = Compiler { toolchain: &toolchain, options, timeout, unknown_flags: Mutex::default() };
-    let cache = open_cache(arguments, &compiler, &jobs);
+    let compiler = Compiler {
+        toolchain: &toolchain,
+        options,
+        timeout,
+        unknown_flags: Mutex::default(),
+        libraries: Libraries::new(),
+    };
+    let chosen = choose(&jobs, arguments);
+    let cache = open_cache(arguments, &compiler, chosen.iter().map(|&index| &jobs[index]));
     let threads = arguments.jobs.or(std::thread::available_parallelism().ok()).map_or(1, usize::from);
+    let runner = Runner { jobs: &jobs, threads, compiler: &compiler, cache };
 
-    let (mut ignored, mut inputs, mut reused) = (BTreeSet::new(), HashSet::new(), 0);
-    for (job, outcome) in run_all(&jobs, threads, &compiler, cache.as_ref()) {
-        let file = files::relative(job.source, &report.root);
-        match outcome {
-            Ok((analysis, is_reused)) => {
-                records::add_to(&mut report, &analysis.records, job.source, &job.command.directory);
-                report.analysed.push(file);
-                ignored.extend(analysis.ignored);
-                inputs.extend(analysis.inputs.into_iter().map(PathBuf::into_os_string));
-                reused += usize::from(is_reused);
-            }
-            Err(error) => match error.to_string().split_once(OPTION_ERROR) {
-                Some((_, message)) => bail!("{message}"),
-                None => report.failures.push(Failure { file, reason: format!("{error:#}") }),
-            },
+    let mut outcomes = runner.run(chosen.into_iter().map(|index| (index, Imports::new())).collect())?;
+    let done = || outcomes.iter().filter_map(|(&index, outcome)| Some((index, &outcome.as_ref().ok()?.analysis)));
+    let inputs: HashSet<&PathBuf> = done().flat_map(|(_, analysis)| &analysis.inputs).collect();
+    inputs.iter().try_for_each(|input| outputs.spare(input, "a file that a source includes"))?;
+    let units: BTreeMap<usize, &Unit> = done().map(|(index, analysis)| (index, &analysis.unit)).collect();
+    if let Some(path) = &arguments.write_summaries {
+        let text = exchange::render(run, &report, units)?;
+        let write = if path == Path::new("-") {
+            console::print(text.as_bytes())
+        } else {
+            outputs::write(path, text.as_bytes())
+        };
+        return write.map(|()| None);
+    }
+    if !arguments.within_files {
+        let tasks = link(&database, &jobs, units, &given, &report.root)?;
+        for (index, outcome) in runner.run(tasks)? {
+            let was_reused = outcomes[&index].as_ref().is_ok_and(|done| done.is_reused);
+            outcomes.insert(index, outcome.map(|done| Done { is_reused: done.is_reused && was_reused, ..done }));
         }
     }
-    inputs.iter().try_for_each(|input| outputs.spare(input.as_ref(), "a file that a source includes"))?;
+    add_outcomes(&mut report, &jobs, outcomes);
+    report.findings.retain(|finding| !selection.excludes(finding.place.file.as_ref()));
+    report.undecided.retain(|undecided| !selection.excludes(undecided.file.as_ref()));
+    report.notes.retain(|note| !selection.excludes(note.file.as_ref()));
+    report.normalise();
+    Ok(Some(report))
+}
+
+/// The indices of the jobs of the first round. Without summaries from others, a shard has to make them all.
+fn choose(jobs: &[Job], arguments: &Scan) -> Vec<usize> {
+    let is_chosen = |job: &Job| match arguments {
+        _ if arguments.write_summaries.is_some() => job.is_own,
+        _ if arguments.within_files || !arguments.summaries.is_empty() => job.is_reported(),
+        _ => true,
+    };
+    if jobs.iter().any(|job| is_chosen(job) && !job.is_own) {
+        console::remark("stack-scan: reading the files of the other shards too; --summaries saves that");
+    }
+    let has_reported = arguments.write_summaries.is_some() || jobs.iter().any(Job::is_reported);
+    (0..jobs.len()).filter(|&index| has_reported && is_chosen(&jobs[index])).collect()
+}
+
+/// The jobs that are worth a second round, with the summaries of their callees.
+fn link<'a>(
+    database: &Database,
+    jobs: &[Job],
+    mut units: BTreeMap<usize, &'a Unit>,
+    given: &'a BTreeMap<usize, Unit>,
+    root: &Path,
+) -> Result<Vec<(usize, Imports)>> {
+    let analysed: BTreeSet<usize> = units.keys().copied().collect();
+    for (&index, own) in units.iter().filter(|_| !given.is_empty()) {
+        let file = files::relative(jobs[index].source, root);
+        ensure!(given.get(&index) == Some(own), "{file} has changed since the summaries were written");
+    }
+    units.extend(given.iter().map(|(&index, unit)| (index, unit)));
+    let mut unseen: BTreeSet<&Path> = database.entries.iter().map(|entry| &*entry.source).collect();
+    jobs.iter().for_each(|job| _ = unseen.remove(job.source));
+    unseen.extend((0..jobs.len()).filter(|index| !units.contains_key(index)).map(|index| jobs[index].source));
+    let rivals: HashSet<String> = unseen.into_iter().flat_map(rivals::defined_in).collect();
+    let (indices, units): (Vec<usize>, Vec<&Unit>) = units.into_iter().unzip();
+    let project = Project::link(&units, |name| rivals.contains(name));
+    let reported =
+        indices.into_iter().enumerate().filter(|&(_, index)| analysed.contains(&index) && jobs[index].is_reported());
+    Ok(reported.filter_map(|(place, index)| Some((index, project.imports_for(place)?))).collect())
+}
+
+fn add_outcomes(report: &mut Report, jobs: &[Job], outcomes: Outcomes) {
+    let (mut ignored, mut reused, mut unread) = (BTreeSet::new(), 0, Vec::new());
+    for (index, outcome) in outcomes {
+        let (job, file) = (&jobs[index], files::relative(jobs[index].source, &report.root));
+        match outcome {
+            Ok(_) if !job.is_reported() => {}
+            Ok(Done { analysis, is_reused }) => {
+                records::add_to(report, &analysis.records, job.source, &job.command.directory);
+                report.analysed.push(file);
+                ignored.extend(analysis.ignored);
+                reused += usize::from(is_reused);
+            }
+            Err(_) if !job.is_reported() => unread.push(file),
+            Err(error) => report.failures.push(Failure { file, reason: format!("{error:#}") }),
+        }
+    }
+    if let Some(first) = unread.first() {
+        let count = unread.len();
+        console::remark(format_args!(
+            "stack-scan: calls into {count} of the other files are not followed, because they failed; one is {first}"
+        ));
+    }
     if !ignored.is_empty() {
         let flags = Vec::from_iter(ignored).join(" ");
         console::remark(format_args!("stack-scan: left out flags that clang does not take: {flags}"));
     }
     if reused > 0 {
-        console::remark(format_args!("stack-scan: reused {reused} of {} results", jobs.len()));
+        let count = jobs.iter().filter(|job| job.is_reported()).count();
+        console::remark(format_args!("stack-scan: reused {reused} of {count} results"));
     }
-    report.findings.retain(|finding| !selection.excludes(finding.place.file.as_ref()));
-    report.undecided.retain(|undecided| !selection.excludes(undecided.file.as_ref()));
-    report.notes.retain(|note| !selection.excludes(note.file.as_ref()));
-    report.normalise();
-    Ok(report)
 }
 
 /// With `--no-cache`, drops the older results of these jobs instead.
-fn open_cache<'a>(arguments: &Scan, compiler: &'a Compiler, jobs: &[Job]) -> Option<Cache<'a>> {
+fn open_cache<'a>(
+    arguments: &Scan,
+    compiler: &'a Compiler,
+    mut jobs: impl Iterator<Item = &'a Job<'a>>,
+) -> Option<Cache<'a>> {
     let directory = arguments.cache_dir.clone().or_else(Cache::default_directory)?;
     let warn = |what: &str, error| {
         console::remark(format_args!("stack-scan: warning: {what} {}: {error}", directory.display()));
@@ -95,72 +172,8 @@ fn open_cache<'a>(arguments: &Scan, compiler: &'a Compiler, jobs: &[Job]) -> Opt
     if !arguments.no_cache {
         return Cache::open(directory.clone(), compiler).map_err(|error| warn("results are not kept in", error)).ok();
     }
-    if let Err(error) = jobs.iter().try_for_each(|job| cache::forget(&directory, &job.command)) {
+    if let Err(error) = jobs.try_for_each(|job| cache::forget(&directory, &job.command)) {
         warn("older results stay in", error);
     }
     None
-}
-
-/// One job for each way that a file of this shard is compiled, the largest first. Notes the files that get
-/// none, and the digest of all shards' commands.
-fn plan<'a>(database: &Database, selection: &Selection<'a>, arguments: &Scan, report: &mut Report) -> Vec<Job<'a>> {
-    let translator = Translator::new(database, arguments.without_wrapv);
-    // Machines may keep the checkout and the build in different places.
-    let build = files::resolve(files::directory_of(&database.path));
-    let places = [&build, &selection.root].map(|place| place.to_string_lossy());
-    let (mut jobs, mut digest) = (Vec::new(), Xxh3::new());
-    for (index, (&source, entries)) in selection.sources.iter().enumerate() {
-        let file = files::relative(source, &report.root);
-        let commands: Result<BTreeSet<_>> =
-            entries.iter().filter_map(|entry| translator.translate(entry).transpose()).collect();
-        let flags = commands.iter().flatten().flat_map(|command| &command.flags);
-        for word in std::iter::once(&file).chain(flags) {
-            digest.update(places.iter().fold(format!("{word}\0"), |word, place| word.replace(&**place, "")).as_bytes());
-        }
-        match commands {
-            _ if arguments.shard.is_some_and(|shard| index % shard.count != shard.index - 1) => {}
-            Ok(commands) if commands.is_empty() => report.skipped.push(file),
-            Ok(commands) => jobs.extend(commands.into_iter().map(|command| Job { source, command })),
-            Err(error) => report.failures.push(Failure { file, reason: format!("{error:#}") }),
-        }
-    }
-    report.database = Some(format!("{:016x}", digest.digest()));
-    jobs.sort_by_cached_key(|job| std::cmp::Reverse(job.source.metadata().map_or(0, |file| file.len())));
-    jobs
-}
-
-/// Each job's analysis, and whether it came from the cache.
-fn run_all<'a>(
-    jobs: &'a [Job],
-    threads: usize,
-    compiler: &Compiler,
-    cache: Option<&Cache>,
-) -> Vec<(&'a Job<'a>, Result<(Analysis, bool)>)> {
-    let style = ProgressStyle::with_template("{bar:30} {pos}/{len} {wide_msg}").expect("the template is valid");
-    let (progress, queue) = (ProgressBar::new(jobs.len() as u64).with_style(style), Mutex::new(jobs.iter()));
-    let run = |job: &Job| {
-        if let Some(analysis) = cache.and_then(|cache| cache.get(&job.command)) {
-            return Ok((analysis, true));
-        }
-        progress.set_message(job.command.file.display().to_string());
-        let analysis = compiler.analyse(&job.command).inspect_err(|error| {
-            // Every other file would fail in the same way.
-            if error.to_string().contains(OPTION_ERROR) {
-                *queue.lock().expect("no holder panics") = [].iter();
-            }
-        })?;
-        // A result that cannot be kept is only computed again.
-        let _ = cache.map(|cache| cache.put(&job.command, &analysis));
-        Ok((analysis, false))
-    };
-    let work = || {
-        let next = || queue.lock().expect("no holder panics").next();
-        std::iter::from_fn(next).map(|job| (job, run(job))).inspect(|_| progress.inc(1)).collect::<Vec<_>>()
-    };
-    let outcomes = std::thread::scope(|scope| {
-        let workers: Vec<_> = (0..threads.min(jobs.len())).map(|_| scope.spawn(work)).collect();
-        workers.into_iter().flat_map(|worker| worker.join().expect("workers do not panic")).collect()
-    });
-    progress.finish_and_clear();
-    outcomes
 }

@@ -12,8 +12,10 @@ use crate::files;
 
 pub struct Selection<'a> {
     pub root: PathBuf,
-    /// Each source of all shards, in order, with its entries.
+    /// Each source that is not excluded, in order, with its entries.
     pub sources: BTreeMap<&'a Path, Vec<&'a Entry>>,
+    /// The files and directories that were named.
+    wanted: Vec<PathBuf>,
     excluded_relative: GlobSet,
     excluded_absolute: GlobSet,
 }
@@ -38,6 +40,7 @@ impl<'a> Selection<'a> {
         let mut selection = Selection {
             root: arguments.root.as_deref().map_or_else(|| find_root(database), files::resolve),
             sources: BTreeMap::new(),
+            wanted,
             excluded_relative: globs(patterns().map(|pattern| format!("**/{pattern}")))?,
             excluded_absolute: globs(
                 patterns().filter(|pattern| pattern.starts_with('/') || pattern.starts_with("*/")).map(Into::into),
@@ -45,15 +48,21 @@ impl<'a> Selection<'a> {
         };
         let mut sources: BTreeMap<&Path, Vec<&Entry>> = BTreeMap::new();
         for entry in &database.entries {
-            if (wanted.is_empty() || wanted.iter().any(|path| entry.source.starts_with(path)))
-                && !selection.excludes(&entry.source)
-            {
+            if !selection.excludes(&entry.source) {
                 sources.entry(&entry.source).or_default().push(entry);
             }
         }
-        ensure!(!sources.is_empty(), "every file is excluded, so there is nothing to analyse");
+        ensure!(
+            sources.keys().any(|source| selection.wants(source)),
+            "every file is excluded, so there is nothing to analyse"
+        );
         selection.sources = sources;
         Ok(selection)
+    }
+
+    /// Whether some shard reports on it. The others are read only for their callees.
+    pub fn wants(&self, source: &Path) -> bool {
+        self.wanted.is_empty() || self.wanted.iter().any(|path| source.starts_with(path))
     }
 
     /// `file` is absolute, or relative to the root.

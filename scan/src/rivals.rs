@@ -1,0 +1,75 @@
+//! Definitions that a scan does not see. The one that it sees may then be a stub for tests, or a fallback.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+
+use path_clean::PathClean;
+use stack_source::{Class, SourceText, decode, is_system_path, is_word_byte};
+
+use crate::command;
+use crate::memo::Memo;
+
+/// How many tokens of a parameter list are read.
+const LONGEST_LIST: usize = 1000;
+
+/// The functions that each system header declares.
+pub struct Libraries(Memo<PathBuf, HashSet<String>>);
+
+impl Libraries {
+    pub fn new() -> Libraries {
+        Libraries(Memo::new())
+    }
+
+    /// Those of `names` that a system header among `inputs` declares.
+    pub fn declared<'a>(&self, inputs: &[PathBuf], names: impl Iterator<Item = &'a String>) -> BTreeSet<String> {
+        let read = |header: &Path| invoked(&SourceText::new(std::fs::read(header).unwrap_or_default()), |_| true);
+        let headers = inputs.iter().map(PathClean::clean).filter(|input| is_system_path(input));
+        let headers: Vec<_> = headers.map(|header| self.0.get(header.clone(), || read(&header))).collect();
+        names
+            .filter(|&name| headers.iter().any(|all| all.get().is_some_and(|all| all.contains(name))))
+            .cloned()
+            .collect()
+    }
+}
+
+/// The functions that a source may define, by its text. In another language, such as assembler, that is every word.
+pub fn defined_in(source: &Path) -> HashSet<String> {
+    let bytes = std::fs::read(source).unwrap_or_default();
+    if command::is_c_or_cpp(source) { with_bodies(&SourceText::new(bytes)) } else { words(&bytes) }
+}
+
+fn with_bodies(text: &SourceText) -> HashSet<String> {
+    invoked(text, |next| text.class(next) == Some(Class::Word) || matches!(text.spelling(next), b"{" | b":" | b"->"))
+}
+
+/// The names before a list in parentheses, if the token after the list fits.
+fn invoked(text: &SourceText, fits: impl Fn(usize) -> bool) -> HashSet<String> {
+    let has_list = |&name: &usize| {
+        text.is_name(name)
+            && text.spelling(name + 1) == b"("
+            && text.closer(name + 1, LONGEST_LIST).is_none_or(|close| fits(close + 1))
+    };
+    let tokens = (0..).take_while(|&token| text.class(token).is_some());
+    tokens.filter(has_list).map(|name| decode(text.spelling(name))).collect()
+}
+
+/// Some assemblers put an underscore before a name of C's.
+fn words(bytes: &[u8]) -> HashSet<String> {
+    let words = bytes.split(|&byte| !is_word_byte(byte));
+    words.flat_map(|word| [word, word.strip_prefix(b"_").unwrap_or(word)]).map(decode).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_call_or_a_declaration_defines_nothing() {
+        let text =
+            b"int a(void); int b(int x) { if (c(x)) d(); return e(x); }\nint f(x) int x; {}\nint G::h() const {}";
+        assert_eq!(
+            BTreeSet::from_iter(with_bodies(&SourceText::new(text.into()))),
+            ["b", "f", "h"].map(String::from).into()
+        );
+    }
+}
