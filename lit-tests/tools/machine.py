@@ -1,5 +1,6 @@
 """Runs a function of `programs.py` in C*, and notes where C leaves it undefined. It shares no code with the checker."""
 
+import contextlib
 import operator
 from collections import defaultdict
 
@@ -17,6 +18,10 @@ def wrap(value):
     return (value - LOW) % 2**32 + LOW
 
 
+class Abort(Exception):
+    pass
+
+
 class Run:
     """One execution. What `given` does not fix of the input is drawn from the usual values and from those given."""
 
@@ -25,9 +30,11 @@ class Run:
         self.random, self.memory, self.blocks, self.freed = random, {}, [], set()
         self.numbers = NUMBERS + [wrap(value) for value in given.values()] * 4
         self.addresses = ADDRESSES + [value for value in given.values() if value % 0x100 == 0 and value >= 0]
-        self.variables = {name: wrap(given.get(name, random.choice(self.numbers))) for name in "ab"}
-        self.variables |= {name: given.get(name, random.choice(self.addresses)) for name in "pqn"}
-        self.variables |= {"c": 1, "d": self.variables["a"], "s": self.variables["q"], "h": 0}
+        numbers = [wrap(given.get(name, random.choice(self.numbers))) for name in "ab"]
+        self.enter([*numbers, *(given.get(name, random.choice(self.addresses)) for name in "pqn")])
+        self.parameters = {self.variables[name] for name in "pqn"}
+        # How many calls deep it is. What happens in a callee counts for the line of the call.
+        self.depth = 0
         self.unset = random.choice(self.numbers)
         # The values of each text anywhere, and for each time that a line runs, those of its texts by column.
         self.seen, self.visits = defaultdict(set), []
@@ -35,10 +42,31 @@ class Run:
         self.undefined, self.before_undefined = set(), None
         # How many visits belong to an execution that is defined. It may end at its end, or in a call.
         self.defined = 0
+        self.ran_out = False  # of memory
         for name in "abpqn":
             self.seen[name].add(self.variables[name])
-        self.execute(statements)
+        with contextlib.suppress(Abort):
+            self.execute(statements)
         self.may_end()
+
+    def enter(self, arguments):
+        self.variables = dict(zip("abpqn", arguments, strict=True))
+        self.variables |= {"r": 0, "c": 1, "d": self.variables["a"], "s": self.variables["q"], "h": 0}
+
+    def visit(self, statement):
+        if not self.depth:
+            self.visits.append((statement.line, {}))
+
+    def call(self, statement):
+        caller = self.variables
+        self.enter([self.part(statement, 1, index) for index in range(len(statement.parts))])
+        self.depth += 1
+        self.execute(statement.callee.body)
+        self.depth -= 1
+        # What a call gives is part of the input.
+        results = [self.variables["r"], *[self.random.choice(self.numbers)] * self.is_replay]
+        self.variables = caller | {"c": self.random.choice(results)}
+        self.seen["c"].add(self.variables["c"])
 
     def may_end(self):
         self.defined = self.defined if self.undefined else len(self.visits)
@@ -72,7 +100,8 @@ class Run:
         node, at = whole.parts[index], at + whole.starts[index]
         value = self.compute(node, at)
         self.seen[node.text].add(value)
-        self.visits[-1][1][at, node.text] = value
+        if not self.depth:
+            self.visits[-1][1][at, node.text] = value
         return value
 
     def compute(self, node, at):
@@ -105,9 +134,10 @@ class Run:
         self.scribble(0.1)
         in_use = {0, *self.blocks, *self.memory, *self.memory.values()}
         # A parameter may hold the address of a block that was freed before the call.
-        in_use |= set() if self.is_replay else {self.variables[name] for name in "pqn"}
+        in_use |= set() if self.is_replay else self.parameters
         free = [address for address in self.addresses if address not in in_use]
         block = self.random.choice([0, 0x100000 + 0x100 * len(self.blocks), self.random.choice(free or [0])])
+        self.ran_out |= not block
         if block:
             self.blocks.append(block)
             self.memory[block] = 0
@@ -119,7 +149,7 @@ class Run:
             self.memory = {address: value for address, value in self.memory.items() if address in self.blocks}
 
     def decide(self, statement):
-        self.visits.append((statement.line, {}))
+        self.visit(statement)
         return self.part(statement, 1, 0)
 
     def execute(self, statements):
@@ -136,7 +166,7 @@ class Run:
                 while self.decide(statement) and not self.execute(statement.body):
                     self.variables["i"] += 1
             else:
-                self.visits.append((statement.line, {}))
+                self.visit(statement)
                 self.act(statement)
         return None
 
@@ -155,6 +185,13 @@ class Run:
         elif kind == "free" and (block := self.part(statement, 1, 0)):
             self.require(block not in self.freed, "invalid-free")
             self.freed.add(block)
+        elif kind == "mark":
+            self.variables["r"] = wrap(self.variables["r"] * 3 + 1)
+        elif kind == "call":
+            self.call(statement)
+        # Whether a callee that may stop does so is part of the input.
+        elif kind == "abort" and not (self.is_replay and self.depth):
+            raise Abort
         elif kind == "touch":
             self.may_end()
             self.scribble(0.5)

@@ -4,6 +4,7 @@ An expression is a `Node`, whose text is exactly what the source has. `machine.p
 """
 
 from dataclasses import dataclass
+from pathlib import Path
 
 PRELUDE = """#include <stdbool.h>
 #include <iso646.h>
@@ -16,7 +17,9 @@ void touch(void);
 #define likely(c) __builtin_expect(!!(c), 1)
 #define WHEN(c) if (c)
 """
-HEAD = "(int a, int b, int *p, int *q, struct node *n) { unsigned r = 0; int c = 1, d = a, u, i, *s = q, *h = 0;"
+PRELUDE += Path(__file__).with_name("large.h").read_text()
+PARAMETERS = "(int a, int b, int *p, int *q, struct node *n)"
+LOCALS = "unsigned r = 0; int c = 1, d = a, u, i, *s = q, *h = 0;"
 TABLE = [0, 1, 7, 2**31 - 1]
 # How tightly each binary operator binds. Everything else binds more tightly.
 BINDS = {"||": 1, "&&": 2, "&": 3, "==": 4, "!=": 4, "<<": 6, "+": 7, "-": 7, "*": 8, "/": 8, "%": 8}
@@ -43,6 +46,44 @@ class Statement:
     body: list = ()
     line: int = 0
     starts: tuple = ()
+    callee: "Function" = None
+
+
+@dataclass
+class Function:
+    name: str
+    body: list
+    span: range
+
+    def with_callees(self):
+        pending = list(self.body)
+        for statement in pending:
+            pending += statement.body
+        callees = (deeper for call in pending if call.callee for deeper in call.callee.with_callees())
+        return {function.name: function for function in (self, *callees)}.values()
+
+
+class Program:
+    def __init__(self):
+        self.lines, self.functions, self.owners = [*PRELUDE.splitlines(), ""], [], {}
+
+    def add(self, body, is_large=False):
+        name, first = f"f{len(self.functions)}", len(self.lines) + 1
+        self.lines.append(f"unsigned {name}{PARAMETERS} {{ {LOCALS}{' LARGE' * is_large}")
+        write(body, self.lines)
+        self.lines.append("return r; }")
+        self.functions.append(Function(name, body, range(first, len(self.lines) + 1)))
+        self.owners |= dict.fromkeys(self.functions[-1].span, self.functions[-1])
+
+    def text(self, part=slice(None)):
+        """With the bodies of some functions, each on its own lines."""
+        names = {function.name for function in self.functions[part]}
+        lines = [
+            line if number not in self.owners or self.owners[number].name in names else ""
+            for number, line in enumerate(self.lines, 1)
+        ]
+        lines[PRELUDE.count("\n")] = "".join(f"unsigned {function.name}{PARAMETERS};" for function in self.functions)
+        return "\n".join(lines) + "\n"
 
 
 def name(text):
@@ -189,6 +230,35 @@ class Generator:
         return start * (self.random.random() < 0.8) + self.block(0, False)
 
 
+class CallingGenerator(Generator):
+    """Its functions are short, call the ones just before them, and may end the program."""
+
+    def __init__(self, random, functions):
+        super().__init__(random)
+        self.functions = functions
+
+    def call(self):
+        callee = self.pick(self.functions[-6:])
+        numbers = [self.pick([name("a"), name("b"), name("b"), name("c"), ZERO, number(32)]) for _ in "ab"]
+        pointers = [self.pick([self.pointer()] * 9 + [NULL]) for _ in "pq"]
+        arguments = (*numbers, *pointers, self.node())
+        self.recent += self.random.sample([argument for argument in arguments if argument.kind != "number"], 1)
+        return Statement("call", arguments, callee=callee)
+
+    def statement(self, depth, in_loop):
+        roll = self.random.random()
+        if roll < 0.25 and len(self.functions) % 12 > 2:
+            return self.call()
+        if 0.25 < roll < 0.3:
+            return Statement("if", (self.condition(),), [Statement("abort", ())])
+        if 0.3 < roll < 0.33:
+            return Statement("free", (name(self.pick("pq")),))
+        return super().statement(depth, in_loop)
+
+    def block(self, depth, in_loop):
+        return [self.statement(depth, in_loop) for _ in range(self.random.randint(*(0, 2) if depth else (1, 4)))]
+
+
 def write(statements, lines):
     """Appends each statement as a line of its own, and gives it its number."""
     for statement in statements:
@@ -200,13 +270,16 @@ def write(statements, lines):
             "for": "for (i = 0; {}; i++) {{",
             "free": "free({});",
             "touch": "touch();",
+            "abort": "abort();",
+            "call": statement.callee and f"c = {statement.callee.name}({{}}, {{}}, {{}}, {{}}, {{}});",
             "mark": "r = r * 3 + 1;",
             "break": "break;",
             "return": "return r;",
         }[statement.kind]
         lines.append(pattern.format(*(part.text for part in statement.parts)))
-        statement.starts = (
-            (pattern.find("{}"), len(lines[-1]) - 1 - len(statement.parts[-1].text)) if statement.parts else ()
+        statement.starts = tuple(
+            len(pattern.format(*(part.text for part in statement.parts[:index]), *"@@@@@").partition("@")[0])
+            for index in range(len(statement.parts))
         )
         if pattern.endswith("{"):
             write(statement.body, lines)
