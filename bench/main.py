@@ -16,6 +16,7 @@ from projects import DATABASE, PROJECTS, fetch
 
 FINDING = re.compile(r"^(.+?):(\d+):\d+: remark: (?:unstable code|undefined behavior): .* \[([a-z,-]+)\] \[", re.M)
 RIVALS = ["clang --analyze", "gcc -fanalyzer", "cppcheck"]
+PARSING = "-fsyntax-only"
 Finding = tuple[str, int, str]
 
 
@@ -47,6 +48,7 @@ def commands(arguments: list[str], file: str, clang: str, plugin: Path) -> dict[
     return {
         "plain": [*plain, "-o"],
         "Stack": [*plain, f"-fpass-plugin={plugin}", "-o"],
+        PARSING: [*plain, "-fsyntax-only", "-o"],
         "clang --analyze": [*plain, "--analyze", "-o"],
         # With -w, GCC would skip the analysis.
         "gcc -fanalyzer": ["g++" if is_cpp else "gcc", *flags[:-1], "-fanalyzer", "-o"],
@@ -72,16 +74,40 @@ def measure(root: Path, tools: list[str], given: argparse.Namespace) -> tuple[di
     return costs, findings, changed
 
 
-def listed_findings(project: str) -> set[Finding]:
+def listed_findings(project: str, tools: tuple[str, ...]) -> set[Finding]:
     with Path(__file__).with_name("findings.tsv").open() as table:
-        rows = csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE)
-        return {(row["file"], int(row["line"]), row["kinds"]) for row in rows if row["project"] == project}
+        rows = [row for row in csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE) if row["needs"] in tools]
+    return {(row["file"], int(row["line"]), row["kinds"]) for row in rows if row["project"] == project}
 
 
-def count_undecided(root: Path, given: argparse.Namespace) -> str:
-    scan = [given.plugin.parent.parent / "bin/stack-scan", "--clang", given.clang, "--no-cache", "--format", "json"]
-    summary = json.loads(subprocess.run([*scan, "-p", root], capture_output=True).stdout)["summary"]
-    return f"{summary['undecided']} of {summary['checks']} checks undecided"
+def scan(root: Path, parsing: Cost, given: argparse.Namespace) -> set[Finding]:
+    """Prints the cost of a first scan, and of one after the source of median size has been edited."""
+    entries = json.loads((root / DATABASE).read_text())
+    sources = sorted((Path(entry["directory"], entry["file"]) for entry in entries), key=os.path.getsize)
+    edited, first, second = sources[len(sources) // 2], Cost(), Cost()
+    with tempfile.TemporaryDirectory() as scratch:
+        command = [str(given.plugin.parent.parent / "bin/stack-scan"), "--clang", given.clang, "--root", "."]
+        command += ["--cache-dir", scratch, "-o", f"{scratch}/report.json"]
+        first.add_run(command, str(root))
+        report, original = json.loads(Path(scratch, "report.json").read_text()), edited.read_bytes()
+        try:
+            edited.write_bytes(original + b"\nint stack_bench_edit;\n")
+            second.add_run(command, str(root))
+        finally:
+            edited.write_bytes(original)
+    print(
+        f"  stack-scan       CPU {first.seconds / parsing.seconds:5.2f}x of parsing, {first.seconds:.1f} s and",
+        f"{first.peak_kib // 1024} MiB; after an edit {second.seconds:.2f} s;",
+        "{undecided} of {checks} checks undecided, {failed} files failed".format(**report["summary"]),
+    )
+    return {(found["file"], found["line"], ",".join(found["kinds"])) for found in report["findings"]}
+
+
+def agree(tool: str, findings: set[Finding], listed: set[Finding]) -> bool:
+    print(f"  {len(findings)} findings by the {tool}", flush=True)
+    for file, line, kinds in sorted(findings ^ listed):
+        print(f"  {'new' if (file, line, kinds) in findings else 'lost'}: {file}:{line} [{kinds}]")
+    return findings == listed
 
 
 def main() -> int:
@@ -98,18 +124,17 @@ def main() -> int:
     differs = False
     for name in given.projects or PROJECTS:
         root = fetch(name, given.work.resolve())
-        tools = ["plain", "Stack", *(RIVALS if name in given.rivals.split(",") else [])]
+        tools = ["plain", "Stack", PARSING, *(RIVALS if name in given.rivals.split(",") else [])]
         costs, findings, changed = measure(root, tools, given)
-        plain, listed = costs.pop("plain"), listed_findings(name)
+        plain = costs.pop("plain")
         print(f"{name}: plain clang -O2 takes {plain.seconds:.1f} s and {plain.peak_kib // 1024} MiB")
         for tool, cost in costs.items():
             failed = f"  ({cost.failures} files failed)" if cost.failures else ""
             ratios = f"CPU {cost.seconds / plain.seconds:5.2f}x  memory {cost.peak_kib / plain.peak_kib:5.2f}x"
             print(f"  {tool:16} {ratios}{failed}")
-        print(f"  {len(findings)} findings, {count_undecided(root, given)}, {changed} objects changed", flush=True)
-        for file, line, kinds in sorted(findings ^ listed):
-            print(f"  {'new' if (file, line, kinds) in findings else 'lost'}: {file}:{line} [{kinds}]")
-        differs |= findings != listed or changed > 0
+        print(f"  {changed} objects changed")
+        differs |= not agree("plugin", findings, listed_findings(name, ("plugin",))) or changed > 0
+        differs |= not agree("scan", scan(root, costs[PARSING], given), listed_findings(name, ("plugin", "scan")))
     return int(differs)
 
 
