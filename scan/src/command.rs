@@ -51,6 +51,34 @@ pub struct Command {
     pub options: Vec<String>,
 }
 
+impl Command {
+    /// What clang's driver may expand, which many commands share. It hands on macros and directories of headers as they
+    /// are, knows the file by its ending, and needs the working directory only if a flag names something in it.
+    pub fn for_driver(&self) -> Command {
+        let is_handed_on = |flag: &str| match flag.split_at_checked(2) {
+            Some(("-D" | "-U", name)) => !name.is_empty(),
+            Some(("-I", directory)) => !directory.is_empty() && !self.directory.join(directory).is_file(),
+            _ => false,
+        };
+        let takes_next = |before: &str| is_among(KEPT_WITH_VALUE, before) || before.starts_with("-X");
+        let pairs = std::iter::once("").chain(self.flags.iter().map(String::as_str)).zip(&self.flags);
+        let flags: Vec<String> = pairs
+            .filter(|&(before, flag)| takes_next(before) || !is_handed_on(flag))
+            .map(|pair| pair.1.clone())
+            .collect();
+        let is_local = |flag: &String| {
+            let has_value = !flag.starts_with('-') || flag.starts_with("--config") || flag.starts_with("-B");
+            has_value || flag.split_once('=').is_some_and(|(_, value)| self.directory.join(value).exists())
+        };
+        Command {
+            directory: if flags.iter().any(is_local) { self.directory.clone() } else { "/".into() },
+            file: Path::new("source").with_extension(self.file.extension().unwrap_or_default()),
+            flags,
+            options: Vec::new(),
+        }
+    }
+}
+
 pub struct Translator<'a> {
     /// The headers that the database precompiles, by file name.
     precompiled: HashMap<&'a OsStr, &'a Path>,

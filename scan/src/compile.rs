@@ -92,10 +92,10 @@ impl Compiler<'_> {
     }
 
     /// What clang's driver makes of the flags, with its configuration files, the environment and the libraries that
-    /// it finds. This depends on the file only by its ending.
+    /// it finds. The command is one that [`Command::for_driver`] gives.
     pub fn expand(&self, command: &Command) -> Result<String> {
         let scratch = tempfile::tempdir()?;
-        let source = scratch.path().join("source").with_extension(command.file.extension().unwrap_or_default());
+        let source = scratch.path().join(&command.file);
         File::create(&source)?;
         let mut clang = self.clang(command, &[]);
         clang.args(["-###", "-fsyntax-only"]).arg(source);

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 /// Each name may have been looked for in each directory.
@@ -18,10 +19,10 @@ impl Lookups {
         // A quoted name is looked for beside the file that has it, and one after `-include` in the working directory.
         let beside = read.iter().filter_map(|file| Some(Path::new(file).parent()?.to_str()?.to_owned()));
         let directories: BTreeSet<String> = search_path.into_iter().chain(beside).chain([String::new()]).collect();
-        let mut names = BTreeSet::new();
-        for file in read {
-            let below = |directory: &String| without_dot(file).strip_prefix(without_dot(directory)).ok();
-            let spellings = directories.iter().filter_map(below).filter(|name| name.is_relative());
+        let (starts, mut names) = (FxHashSet::from_iter(directories.iter().map(|it| without_dot(it))), BTreeSet::new());
+        for file in read.iter().map(|file| without_dot(file)) {
+            let above = file.ancestors().filter(|directory| starts.contains(directory));
+            let spellings = above.filter_map(|directory| file.strip_prefix(directory).ok());
             names.extend(spellings.map(|name| name.to_string_lossy().into_owned()));
         }
         Lookups { directories, names }

@@ -25,6 +25,7 @@ mod rivals;
 mod runner;
 mod scan;
 mod selection;
+mod snapshot;
 mod toolchain;
 
 use std::path::Path;

@@ -1,19 +1,26 @@
 //! Computes each value once, for all threads.
 
-use std::collections::HashMap;
+use std::borrow::Borrow;
 use std::hash::Hash;
 use std::sync::{Arc, Mutex, OnceLock};
 
-pub struct Memo<K, V>(Mutex<HashMap<K, Arc<OnceLock<V>>>>);
+use rustc_hash::FxHashMap;
 
-impl<K: Eq + Hash, V> Memo<K, V> {
+pub struct Memo<K, V>(Mutex<FxHashMap<K, Arc<OnceLock<V>>>>);
+
+impl<K: Eq + Hash, V: Clone> Memo<K, V> {
     pub fn new() -> Self {
         Memo(Mutex::default())
     }
 
-    pub fn get(&self, key: K, compute: impl FnOnce() -> V) -> Arc<OnceLock<V>> {
-        let cell = self.0.lock().expect("no holder panics").entry(key).or_default().clone();
-        cell.get_or_init(compute);
-        cell
+    pub fn get<Q>(&self, key: &Q, compute: impl FnOnce() -> V) -> V
+    where
+        K: Borrow<Q>,
+        Q: ?Sized + Eq + Hash + ToOwned<Owned = K>,
+    {
+        let mut cells = self.0.lock().expect("no holder panics");
+        let cell = cells.get(key).cloned().unwrap_or_else(|| cells.entry(key.to_owned()).or_default().clone());
+        drop(cells);
+        cell.get_or_init(compute).clone()
     }
 }

@@ -1,9 +1,12 @@
 //! Definitions that a scan does not see. The one that it sees may then be a stub for tests, or a fallback.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use path_clean::PathClean;
+use rustc_hash::FxHashSet;
 use stack_source::{Class, SourceText, decode, is_system_path, is_word_byte};
 
 use crate::command;
@@ -13,7 +16,7 @@ use crate::memo::Memo;
 const LONGEST_LIST: usize = 1000;
 
 /// The functions that each system header declares.
-pub struct Libraries(Memo<PathBuf, HashSet<String>>);
+pub struct Libraries(Memo<OsString, Arc<FxHashSet<String>>>);
 
 impl Libraries {
     pub fn new() -> Libraries {
@@ -22,28 +25,28 @@ impl Libraries {
 
     /// Those of `names` that a system header among `inputs` declares.
     pub fn declared<'a>(&self, inputs: &[PathBuf], names: impl Iterator<Item = &'a String>) -> BTreeSet<String> {
-        let read = |header: &Path| invoked(&SourceText::new(std::fs::read(header).unwrap_or_default()), |_| true);
-        let headers = inputs.iter().map(PathClean::clean).filter(|input| is_system_path(input));
-        let headers: Vec<_> = headers.map(|header| self.0.get(header.clone(), || read(&header))).collect();
-        names
-            .filter(|&name| headers.iter().any(|all| all.get().is_some_and(|all| all.contains(name))))
-            .cloned()
-            .collect()
+        let read = |input: &Path| {
+            let text = is_system_path(&input.clean()).then(|| std::fs::read(input).ok()).flatten();
+            Arc::new(invoked(&SourceText::new(text.unwrap_or_default()), |_| true))
+        };
+        let mut headers: Vec<_> = inputs.iter().map(|input| self.0.get(input.as_os_str(), || read(input))).collect();
+        headers.retain(|declared| !declared.is_empty());
+        names.filter(|&name| headers.iter().any(|declared| declared.contains(name))).cloned().collect()
     }
 }
 
 /// The functions that a source may define, by its text. In another language, such as assembler, that is every word.
-pub fn defined_in(source: &Path) -> HashSet<String> {
+pub fn defined_in(source: &Path) -> FxHashSet<String> {
     let bytes = std::fs::read(source).unwrap_or_default();
     if command::is_c_or_cpp(source) { with_bodies(&SourceText::new(bytes)) } else { words(&bytes) }
 }
 
-fn with_bodies(text: &SourceText) -> HashSet<String> {
+fn with_bodies(text: &SourceText) -> FxHashSet<String> {
     invoked(text, |next| text.class(next) == Some(Class::Word) || matches!(text.spelling(next), b"{" | b":" | b"->"))
 }
 
 /// The names before a list in parentheses, if the token after the list fits.
-fn invoked(text: &SourceText, fits: impl Fn(usize) -> bool) -> HashSet<String> {
+fn invoked(text: &SourceText, fits: impl Fn(usize) -> bool) -> FxHashSet<String> {
     let has_list = |&name: &usize| {
         text.is_name(name)
             && text.spelling(name + 1) == b"("
@@ -54,7 +57,7 @@ fn invoked(text: &SourceText, fits: impl Fn(usize) -> bool) -> HashSet<String> {
 }
 
 /// Some assemblers put an underscore before a name of C's.
-fn words(bytes: &[u8]) -> HashSet<String> {
+fn words(bytes: &[u8]) -> FxHashSet<String> {
     let words = bytes.split(|&byte| !is_word_byte(byte));
     words.flat_map(|word| [word, word.strip_prefix(b"_").unwrap_or(word)]).map(decode).collect()
 }
