@@ -69,6 +69,24 @@ for name, definitions, is_found in [
     project = Project(name, {"relay.c": FORWARDS, "late.c": TESTS_LATE, **sources}).compile_all()
     assert project.places(status=int(is_found)) == ["late.c:5"] * is_found, name
 
+# What an allocator in another file lets its callers get wrong.
+ALLOCATORS = """#include <stdlib.h>
+void *get(size_t n) { void *p = malloc(n); if (!p) abort(); return p; }
+int *get_one(void) { return calloc(1, sizeof(int)); }
+"""
+for index, body in enumerate([
+    "int *p = get(8); p[0] = 1; return p[1] + 1;",
+    "int *p = get(8); p[2] = 1; return 0;",
+    "char *p = get(n); p[n] = 0; return 0;",
+    "char *p = get(n & 255); memcpy(p, s, (n & 255) + 1); return 0;",
+    "char *p = get(8); memset(p, 0, 9); return 0;",
+    "int *p = get_one(); return p[1];",
+    "int *p = get_one(); free(p); free(p); return 0;",
+]):
+    head = "#include <stdlib.h>\n#include <string.h>\nvoid *get(size_t); int *get_one(void);\n"
+    sources = {"get.c": ALLOCATORS, "use.c": f"{head}int use(size_t n, char *s) {{ {body} }}\n"}
+    assert Project(f"block{index}", sources).compile_all().places() == ["use.c:4"], body
+
 project = Project("both", files | {"other.c": "int peek(int *cell) { return cell[0] + 1; }"}).compile_all()
 (cause,) = project.report()["findings"][0]["causes"]
 assert (cause["file"], cause["line"]) == ("relay.c", 2), "neither body may be the one that runs"

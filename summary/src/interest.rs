@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::outline::Symbol;
-use crate::summary::{Demand, Elsewhere, Gives, Returns, Summary};
+use crate::summary::{Contents, Demand, Elsewhere, Gives, Returns, Size, Summary};
 use crate::values::Values;
 
 /// Things that might give or take a finding if all of them hold.
@@ -26,6 +26,10 @@ pub enum Wish {
     WritesLittle,
     Returns,
     Allocates,
+    /// It gives a block that is not set, one of a fixed size below this, or one whose size is made from this argument.
+    AllocatesUnset,
+    AllocatesLess(u64),
+    AllocatesBy(u8),
     GivesOnly(Values),
 }
 
@@ -55,6 +59,15 @@ impl Wish {
             Wish::WritesLittle => summary.elsewhere != Elsewhere::Anything,
             Wish::Returns => summary.returns == Returns::Always,
             Wish::Allocates => matches!(summary.gives, Gives::Block { .. }),
+            Wish::AllocatesUnset => matches!(summary.gives, Gives::Block { contents: Contents::Unset, .. }),
+            Wish::AllocatesLess(wanted) => {
+                matches!(summary.gives, Gives::Block { size: Size::Bytes(bytes), .. } if bytes < wanted)
+            }
+            Wish::AllocatesBy(index) => match summary.gives {
+                Gives::Block { size: Size::Parameter(only), .. } => only == index,
+                Gives::Block { size: Size::Product(a, b), .. } => a == index || b == index,
+                _ => false,
+            },
             Wish::GivesOnly(wanted) => matches!(summary.gives, Gives::OneOf(values) if wanted.covers(values)),
         }
     }

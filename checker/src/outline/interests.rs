@@ -10,6 +10,7 @@ use solver_shim::{Op as TermOp, Term};
 use stack_ir::{Op, Returns, Value};
 use stack_summary::{Interest, Symbol, Values, Wish};
 
+use super::blocks;
 use super::ranges::{range_of, truth};
 use crate::effects::{Action, Writes};
 use crate::encode::{Change, Check, Meaning, Site, Storage};
@@ -48,9 +49,9 @@ pub(crate) fn interests(unit: Unit, prover: &Prover, has_results: bool) -> BTree
         for (&argument, index) in unit.function.operands(call)[1..].iter().zip(0..u8::MAX) {
             finder.argument(site, call, index, argument);
         }
-        if encoding.values[call].is_some_and(|result| finder.is_block_in_use(result)) {
-            finder.add_for(call, Wish::Allocates);
-        }
+        let accesses = encoding.values[call].and_then(|result| finder.accesses.get(&finder.key(result, 0)));
+        let users: Vec<Value> = accesses.into_iter().flatten().map(|access| access.instruction).collect();
+        blocks::wishes(unit, encoding, call, &users).into_iter().for_each(|wish| finder.add_for(call, wish));
     }
     finder.found
 }
@@ -259,10 +260,12 @@ impl<'a> Finder<'a> {
                 vec![(callee?.raw(), wish)]
             })
         };
-        let arms = if terms.op(term) == TermOp::Ite { &terms.operands(term)[1..] } else { &[term] };
-        for constant in arms.iter().filter_map(|&arm| terms.as_constant(arm)) {
+        for (constant, since) in self.constants(term, site) {
             let values = Values::only(terms.width(term) as u8, constant as u64);
-            if let Some(wishes) = forbids(values).filter(|_| self.may_be(term, values, site)) {
+            let must_return = |at: Site| self.unit.flow.dominates(at.block, site.block);
+            if let Some(mut wishes) = forbids(values).filter(|_| self.may_be(term, values, site))
+                && self.between(&mut wishes, [since, site], false, must_return)
+            {
                 self.add(wishes);
             }
         }
@@ -272,6 +275,27 @@ impl<'a> Finder<'a> {
         if let Some(root) = root.filter(|&root| terms.op(root) != TermOp::Constant) {
             self.memory(site, call, index, argument, root);
         }
+    }
+
+    /// Each constant that `term` is at `site`, or that an earlier choice leads there without fail; and since where.
+    fn constants(&self, term: Term, site: Site) -> Vec<(u128, Site)> {
+        let (encoding, terms) = (&self.prover.encoding, &self.prover.encoding.terms);
+        let (TermOp::Ite, &[condition, a, b]) = (terms.op(term), terms.operands(term)) else {
+            return Vec::from_iter(terms.as_constant(term).map(|constant| (constant, site)));
+        };
+        let join = encoding.born(term);
+        let above = std::iter::successors(Some(site.block), |&block| Some(self.unit.flow.nodes[block].dominator));
+        let guards =
+            above.take_while(|&block| block > join.block).take(4 * NEAREST).map(|it| encoding.blocks[it].entry);
+        let negates = |a, b| terms.op(a) == TermOp::Not && terms.operands(a)[0] == b;
+        let mut is_sure = true;
+        for guard in guards {
+            if guard == condition || negates(guard, condition) || negates(condition, guard) {
+                return Vec::from_iter(terms.as_constant(if guard == condition { a } else { b }).map(|it| (it, site)));
+            }
+            is_sure &= guard == Term::TRUE;
+        }
+        [a, b].into_iter().filter_map(|arm| Some((terms.as_constant(arm).filter(|_| is_sure)?, join))).collect()
     }
 
     /// What the callee could do wrong with the memory, or could leave wrong for the function.
@@ -316,11 +340,5 @@ impl<'a> Finder<'a> {
         if object.storage != Storage::Heap {
             self.add_for(call, Wish::Frees(index));
         }
-    }
-
-    /// Whether the function itself, or the library for it, reads or writes where a call's result points.
-    fn is_block_in_use(&self, result: Term) -> bool {
-        let mut accesses = self.accesses.get(&self.key(result, 0)).into_iter().flatten();
-        accesses.any(|access| self.unit.calls.open_callee(access.instruction).is_none())
     }
 }

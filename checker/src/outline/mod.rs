@@ -1,5 +1,6 @@
 //! What a function tells its callers, and what it would like to know of its callees.
 
+mod blocks;
 mod cuts;
 mod interests;
 mod needs;
