@@ -9,6 +9,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -59,9 +60,9 @@ def commands(arguments: list[str], file: str, clang: str, plugin: Path) -> dict[
 def measure(root: Path, tools: list[str], given: argparse.Namespace) -> tuple[dict[str, Cost], set[Finding], int]:
     """The costs, the findings, and how many objects the plugin changed."""
     costs, findings, changed = {tool: Cost() for tool in tools}, set(), 0
-    entries = {(entry["directory"], entry["file"]): entry for entry in json.loads((root / DATABASE).read_text())}
     with tempfile.TemporaryDirectory() as scratch:
-        for index, ((directory, file), entry) in enumerate(entries.items()):
+        for index, entry in enumerate(json.loads((root / DATABASE).read_text())):
+            directory, file = entry["directory"], entry["file"]
             all_commands = commands(entry["arguments"], file, given.clang, given.plugin)
             # Going first costs a little, so the tools take turns.
             for tool in tools[:: -1 if index % 2 else 1]:
@@ -80,7 +81,15 @@ def listed_findings(project: str, tools: tuple[str, ...]) -> set[Finding]:
     return {(row["file"], int(row["line"]), row["kinds"]) for row in rows if row["project"] == project}
 
 
-def scan(root: Path, parsing: Cost, given: argparse.Namespace) -> set[Finding]:
+def parse_all(root: Path, given: argparse.Namespace) -> Cost:
+    cost = Cost()
+    for entry in json.loads((root / DATABASE).read_text()):
+        command = commands(entry["arguments"], entry["file"], given.clang, given.plugin)[PARSING]
+        cost.add_run([*command, os.devnull], entry["directory"])
+    return cost
+
+
+def scan(root: Path, given: argparse.Namespace) -> set[Finding]:
     """Prints the cost of a first scan, and of one after the source of median size has been edited."""
     entries = json.loads((root / DATABASE).read_text())
     sources = sorted((Path(entry["directory"], entry["file"]) for entry in entries), key=os.path.getsize)
@@ -88,7 +97,11 @@ def scan(root: Path, parsing: Cost, given: argparse.Namespace) -> set[Finding]:
     with tempfile.TemporaryDirectory() as scratch:
         command = [str(given.plugin.parent.parent / "bin/stack-scan"), "--clang", given.clang, "--root", "."]
         command += ["--cache-dir", scratch, "-o", f"{scratch}/report.json"]
-        first.add_run(command, str(root))
+        # Side by side, both meet the same load on the machine.
+        with ThreadPoolExecutor() as pool:
+            running = pool.submit(parse_all, root, given)
+            first.add_run([*command, "--jobs", "1"], str(root))
+            parsing = running.result()
         report, original = json.loads(Path(scratch, "report.json").read_text()), edited.read_bytes()
         try:
             edited.write_bytes(original + b"\nint stack_bench_edit;\n")
@@ -124,7 +137,7 @@ def main() -> int:
     differs = False
     for name in given.projects or PROJECTS:
         root = fetch(name, given.work.resolve())
-        tools = ["plain", "Stack", PARSING, *(RIVALS if name in given.rivals.split(",") else [])]
+        tools = ["plain", "Stack", *(RIVALS if name in given.rivals.split(",") else [])]
         costs, findings, changed = measure(root, tools, given)
         plain = costs.pop("plain")
         print(f"{name}: plain clang -O2 takes {plain.seconds:.1f} s and {plain.peak_kib // 1024} MiB")
@@ -134,7 +147,7 @@ def main() -> int:
             print(f"  {tool:16} {ratios}{failed}")
         print(f"  {changed} objects changed")
         differs |= not agree("plugin", findings, listed_findings(name, ("plugin",))) or changed > 0
-        differs |= not agree("scan", scan(root, costs[PARSING], given), listed_findings(name, ("plugin", "scan")))
+        differs |= not agree("scan", scan(root, given), listed_findings(name, ("plugin", "scan")))
     return int(differs)
 
 
