@@ -19,7 +19,8 @@ generator = CallingGenerator(random.Random(sys.argv[3] if sys.argv[3:] else "cal
 for _ in range(count):
     program.add(generator.function(), is_large=True)
 
-project = Project("spread", {f"{part}.c": program.text(slice(part, None, FILES)) for part in range(FILES)}).compile_all()
+sources = {f"{part}.c": program.text(slice(part, None, FILES)) for part in range(FILES)}
+project = Project("spread", sources).compile_all()
 project.write({"whole.c": program.text()})
 whole = check(project.root / "whole.c", "-O2")
 print(dict(verify(program, whole)))

@@ -20,7 +20,7 @@ whole = project.report()
 assert project.places() == ["late.c:5", "user.c:2"]
 (cause,) = whole["findings"][0]["causes"]
 assert (cause["file"], cause["line"]) == ("peek.c", 3)
-assert cause["message"] == "'cell' is dereferenced here, in 'peek' called at relay.c:2, in 'relay' called at late.c:4", cause
+assert cause["message"] == "'cell' is dereferenced here, in 'peek' called at relay.c:2, in 'relay' called at late.c:4"
 assert project.places("--within-files", status=0) == []
 assert project.places("late.c", "--no-cache") == ["late.c:5"]
 assert project.places("--exclude", "peek.c") == ["user.c:2"]

@@ -75,9 +75,9 @@ class Program:
         self.functions.append(Function(name, body, range(first, len(self.lines) + 1)))
         self.owners |= dict.fromkeys(self.functions[-1].span, self.functions[-1])
 
-    def text(self, part=slice(None)):
+    def text(self, part=None):
         """With the bodies of some functions, each on its own lines."""
-        names = {function.name for function in self.functions[part]}
+        names = {function.name for function in self.functions[part or slice(None)]}
         lines = [
             line if number not in self.owners or self.owners[number].name in names else ""
             for number, line in enumerate(self.lines, 1)
