@@ -71,6 +71,13 @@ config.available_features.update(tool for tool in [*wanted, "llvm-stress"] if sh
 resources = subprocess.check_output([clang, "-print-resource-dir"], text=True).strip()
 if glob.glob(f"{resources}/lib/*/libclang_rt.asan*"):
     config.available_features.add("sanitizers")
+for feature, flags, probe in [
+    ("libcxx", ["-stdlib=libc++"], "#include <version>"),
+    ("expected", ["-std=c++2b"], "#include <expected>\nstd::expected<int, int> e;"),
+]:
+    command = [clang, *flags, "-fsyntax-only", "-xc++", "-"]
+    if subprocess.run(command, input=probe, text=True, capture_output=True).returncode == 0:
+        config.available_features.add(feature)
 if os.environ.get("STACK_TEST_PACKAGES"):
     config.available_features.add("packages")
 if len(glob.glob(f"{stage}/../llvm-*/lib/libstack.so")) > 1:

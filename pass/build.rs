@@ -22,9 +22,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     };
 
     let mut build = cxx_build::bridges(BRIDGES);
-    build
-        .files(["cpp/facts.cpp", "cpp/initialisers.cpp", "cpp/output.cpp", "cpp/plugin.cpp", "cpp/verdict.cpp"])
-        .std("c++17");
+    let sources = ["facts", "initialisers", "output", "plugin", "signatures", "verdict"];
+    build.files(sources.map(|name| format!("cpp/{name}.cpp"))).std("c++17");
     build.flag("-isystem").flag(ask("--includedir")?).flag("-fno-rtti").flag("-Wno-maybe-uninitialized");
     build.define("LLVM_DISABLE_ABI_BREAKING_CHECKS_ENFORCING", "1").define("NDEBUG", None).opt_level(2);
     build.define("STACK_VERSION", format!("\"{}\"", env::var("CARGO_PKG_VERSION")?).as_str());

@@ -80,6 +80,8 @@ list_missing() {
       grep -qsi ubuntu /etc/os-release || want chromium has chromium
       # Installing sshd starts it, which nobody expects of a test command on their own machine.
       [[ -z ${CI:-} ]] || want openssh-server test -x /usr/sbin/sshd
+      # Each version of libc++ removes the others.
+      [[ -z ${CI:-} ]] || want "libc++-$llvm-dev" test -d "$llvm_bin/../include/c++/v1"
       ;;
     bench) for tool in python3 cppcheck bear bison flex make bzip2; do need $tool has $tool; done ;;
     dist) need dpkg has dpkg-deb ;;

@@ -20,7 +20,7 @@ pub fn annotate(host: &mut dyn Host, files: &dyn Files) -> Vec<Annotation> {
     let (sources, mut preparer, mut annotations) = (Sources::new(files, &[]), Preparer::default(), Vec::new());
     for function in host.definitions() {
         let lifted = host.lift(function);
-        let whole = preparer.inline(host, lifted, false);
+        let whole = preparer.inline(host, &sources, lifted, false);
         let prepared = preparer.finish(host, &sources, whole);
         let encoding =
             encode::encode(prepared.unit(host.symbols()), &Settings { keep_repeats: true, ..Settings::default() });

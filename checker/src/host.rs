@@ -15,6 +15,9 @@ pub trait Host {
     /// Fills in a global's initialiser. This may add to the symbols.
     fn lift_initialiser(&mut self, global: GlobalId);
 
+    /// Fills in a function's signature, if its name is mangled.
+    fn lift_signature(&mut self, function: GlobalId);
+
     fn symbols(&self) -> &Symbols;
 
     /// For each probe, whether the optimiser leaves it in; `None` if the optimiser could not be run.

@@ -12,6 +12,7 @@ mod execution;
 mod filter;
 mod host;
 mod idioms;
+mod models;
 mod module;
 mod options;
 mod order;

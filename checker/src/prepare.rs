@@ -4,11 +4,12 @@
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use stack_ir::{Flow, Function, GlobalId, Instruction, Op, Returns, Symbols, Value};
+use stack_ir::{Flow, Function, GlobalId, Instruction, Language, Op, Primitive, Returns, Symbols, Value};
 
 use crate::effects::{Calls, Library, Summaries};
 use crate::host::Host;
 use crate::idioms;
+use crate::models::{self, Models};
 use crate::sources::Sources;
 use crate::unit::Unit;
 
@@ -37,7 +38,9 @@ impl Prepared {
 /// Keeps what the functions of one translation unit share.
 #[derive(Default)]
 pub(crate) struct Preparer {
-    callees: FxHashMap<GlobalId, Rc<Function>>,
+    /// With and without models.
+    callees: FxHashMap<(GlobalId, bool), Rc<Function>>,
+    models: Models,
     library: Library,
     pub summaries: Summaries,
     initialised: FxHashSet<GlobalId>,
@@ -45,13 +48,34 @@ pub(crate) struct Preparer {
 
 impl Preparer {
     /// The first half of preparing a function, after which its remaining calls are known.
-    pub fn inline(&mut self, host: &mut dyn Host, mut function: Function, inlines: bool) -> Function {
-        idioms::thread_scope_exits(&mut function);
+    pub fn inline(
+        &mut self,
+        host: &mut dyn Host,
+        sources: &Sources,
+        mut function: Function,
+        inlines: bool,
+    ) -> Function {
+        // The library's own code knows its objects as they really are.
+        let has_models = inlines && !host.symbols().globals[function.id()].is_of_library();
+        self.adapt(host, sources, &mut function, has_models);
         if inlines {
             let _span = tracing::debug_span!("inline").entered();
-            self.inline_small_callees(host, &mut function);
+            self.inline_small_callees(host, sources, &mut function, has_models);
+            idioms::mark_predicates(&mut function, host.symbols());
         }
         function
+    }
+
+    /// What is done to each body, whether it is checked or inlined.
+    fn adapt(&mut self, host: &mut dyn Host, sources: &Sources, function: &mut Function, has_models: bool) {
+        idioms::thread_scope_exits(function);
+        if host.symbols().language == Language::Cpp && has_models {
+            self.models.lift_signatures(host, function, |symbols, file| sources.is_system_header(symbols, file));
+            if !host.symbols().globals[function.id()].is_of_library() {
+                idioms::mark_objects(function, host.symbols(), sources);
+            }
+            models::adapt_calls(function, host.symbols(), &mut self.models);
+        }
     }
 
     pub fn finish(&mut self, host: &mut dyn Host, sources: &Sources, mut function: Function) -> Prepared {
@@ -73,7 +97,10 @@ impl Preparer {
                 Op::Global { id, .. } if symbols.globals[id].is_unseen && symbols.globals[id].is_never_written => {
                     wanted.push(id)
                 }
-                Op::Call(_) if self.library.entry(function, symbols, value).is_some_and(|it| it.reads_strings()) => {
+                op @ (Op::Call(_) | Op::Model(Primitive::Measure))
+                    if matches!(op, Op::Model(_))
+                        || self.library.entry(function, symbols, value).is_some_and(|it| it.reads_strings()) =>
+                {
                     let arguments =
                         function.operands(value).iter().map(|&given| function.op(function.definition(given)));
                     wanted.extend(arguments.filter_map(|op| match op {
@@ -87,20 +114,31 @@ impl Preparer {
         wanted.into_iter().filter(|&id| self.initialised.insert(id)).for_each(|id| host.lift_initialiser(id));
     }
 
-    fn inline_small_callees(&mut self, host: &mut dyn Host, function: &mut Function) {
+    fn inline_small_callees(
+        &mut self,
+        host: &mut dyn Host,
+        sources: &Sources,
+        function: &mut Function,
+        has_models: bool,
+    ) {
         let mut allowance = BASE_GROWTH + GROWTH_FACTOR * function.values.len();
         stack_ir::inline_calls(function, |function, call| {
+            if let Some(model) = has_models.then(|| self.models.of_call(function, host.symbols(), call)).flatten() {
+                return Some(model);
+            }
             let (id, size) = small_callee(function, host.symbols(), call)?;
-            if self.library.entry(function, host.symbols(), call).is_some() {
+            if self.library.entry(function, host.symbols(), call).is_some()
+                || (has_models && Models::hides(host.symbols(), id))
+            {
                 return None;
             }
             allowance = allowance.checked_sub(size)?;
-            let lift = || {
+            if !self.callees.contains_key(&(id, has_models)) {
                 let mut callee = host.lift(id);
-                idioms::thread_scope_exits(&mut callee);
-                Rc::new(callee)
-            };
-            Some(self.callees.entry(id).or_insert_with(lift).clone())
+                self.adapt(host, sources, &mut callee, has_models);
+                self.callees.insert((id, has_models), Rc::new(callee));
+            }
+            self.callees.get(&(id, has_models)).cloned()
         });
     }
 

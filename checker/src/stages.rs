@@ -52,7 +52,7 @@ impl Stages<'_> {
             let _span = tracing::debug_span!("function", name = self.host.symbols().definition(id).name).entered();
             let lifted = tracing::debug_span!("lift").in_scope(|| self.host.lift(id));
             self.print_function(Stage::Lifted, &lifted, None);
-            self.preparer.inline(self.host, lifted, true)
+            self.preparer.inline(self.host, self.sources, lifted, true)
         })
     }
 
@@ -96,7 +96,9 @@ impl Stages<'_> {
         let listing = Listing { unit: prepared.unit(self.host.symbols()), sources };
         let has_results = !findings.is_empty() || !conclusions.undecided.is_empty();
         let interests = may_learn_more.then(|| outline::interests(listing.unit, &prover, has_results));
-        let outline = listing.definition().is_plain.then(|| outline::outline(&listing, &mut prover));
+        // The library's own code does not keep the ghosts that its callers have.
+        let has_outline = listing.definition().is_plain && !listing.symbols.globals[id].is_of_library();
+        let outline = has_outline.then(|| outline::outline(&listing, &mut prover));
         Outcome { findings, notes, outline, interests: interests.unwrap_or_default() }
     }
 

@@ -76,6 +76,8 @@ impl Host for TextHost {
 
     fn lift_initialiser(&mut self, _: GlobalId) {}
 
+    fn lift_signature(&mut self, _: GlobalId) {}
+
     fn symbols(&self) -> &Symbols {
         &self.symbols
     }
@@ -115,7 +117,7 @@ impl Example {
     pub fn new(functions: &str, source: &str) -> Example {
         let (mut host, file) = (TextHost::new(functions), OneFile(source.into()));
         let (first, mut preparer) = (host.functions[0].clone(), Preparer::default());
-        let whole = preparer.inline(&mut host, first, true);
+        let whole = preparer.inline(&mut host, &Sources::new(&file, &[]), first, true);
         let prepared = preparer.finish(&mut host, &Sources::new(&file, &[]), whole);
         stack_ir::verify(&prepared.function, Some(&prepared.flow)).unwrap();
         Example { prepared, symbols: host.symbols, file }

@@ -27,6 +27,8 @@ pub struct Node {
     pub dominated_end: BlockId,
     pub cycle: Cycle,
     pub innermost_loop: Option<LoopId>,
+    /// Whether a cycle comes back to it or to a dominator. Only then can a later block run before it.
+    pub is_under_cycle: bool,
     /// The first block that every path from here passes, unless one may end or turn back first.
     pub post_dominator: Option<BlockId>,
     /// Bit `n` is set if the block `n + 1` places earlier leads here without closing a cycle.
@@ -72,6 +74,7 @@ impl Flow {
             dominated_end: numbers[old] + sizes[old],
             cycle: Cycle::None,
             innermost_loop: None,
+            is_under_cycle: false,
             post_dominator: None,
             ancestors: 0,
         };
@@ -79,6 +82,10 @@ impl Flow {
         let nodes = predecessors(function).into_iter().zip(&order).map(node).collect();
         let mut flow = Flow { nodes, loops: IndexVec::new() };
         flow.find_loops();
+        for block in flow.nodes.indices() {
+            let Node { cycle, dominator, .. } = flow.nodes[block];
+            flow.nodes[block].is_under_cycle = cycle != Cycle::None || flow.nodes[dominator].is_under_cycle;
+        }
         flow.find_post_dominators(function);
         flow.find_ancestors();
         flow

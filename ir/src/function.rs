@@ -43,6 +43,8 @@ pub struct Block {
 pub struct Frame {
     pub function: GlobalId,
     pub caller: FrameId,
+    /// What reads its result.
+    pub call: Option<Value>,
     pub call_position: Option<Position>,
     pub depth: u32,
 }
@@ -61,13 +63,19 @@ pub struct Instruction {
     operands: (u32, u32),
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Side {
+    Before,
+    After,
+}
+
 impl Function {
     /// An empty function: no blocks, and only its own frame.
     pub fn new(id: GlobalId, expected_values: usize) -> Function {
         let mut function = Function::default();
         function.values.reserve(expected_values);
         function.operands.reserve(expected_values);
-        function.frames.push(Frame { function: id, caller: OWN_FRAME, call_position: None, depth: 0 });
+        function.frames.push(Frame { function: id, caller: OWN_FRAME, call: None, call_position: None, depth: 0 });
         function
     }
 
@@ -85,9 +93,32 @@ impl Function {
         })
     }
 
-    /// Adds a terminator without operands, outside any block, that stands at the same place in the source as `model`.
+    /// Adds a value, outside any block, that stands at the same place in the source as `model`.
+    pub fn add_beside(&mut self, model: Value, op: Op, ty: Type, operands: &[Value]) -> Value {
+        let value = self.values.push(Instruction { op, ty, idiom: Idiom::None, ..self.values[model] });
+        self.set_operands(value, operands.iter().copied());
+        value
+    }
+
+    /// The same for a terminator without operands.
     pub fn add_ending(&mut self, op: Op, model: Value) -> Value {
-        self.values.push(Instruction { op, ty: Type::Void, operands: (0, 0), ..self.values[model] })
+        self.add_beside(model, op, Type::Void, &[])
+    }
+
+    /// Puts each new value into its block, before or after an old one.
+    pub fn insert(&mut self, mut additions: Vec<(Value, Side, Value)>) {
+        if additions.is_empty() {
+            return;
+        }
+        additions.sort_by_key(|&(old, side, _)| (old, side));
+        let beside = |old: Value, side: Side| {
+            let first = additions.partition_point(|addition| (addition.0, addition.1) < (old, side));
+            additions[first..].iter().take_while(move |it| (it.0, it.1) == (old, side)).map(|addition| addition.2)
+        };
+        for block in &mut self.blocks {
+            let around = |&old: &Value| beside(old, Side::Before).chain([old]).chain(beside(old, Side::After));
+            block.instructions = block.instructions.iter().flat_map(around).collect();
+        }
     }
 
     #[inline]

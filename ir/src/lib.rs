@@ -8,6 +8,7 @@
 mod flow;
 mod function;
 mod inline;
+mod model;
 mod notation;
 mod op;
 mod parse;
@@ -17,8 +18,9 @@ mod symbols;
 mod verify;
 
 pub use flow::{Cycle, Flow, LoopId};
-pub use function::{Block, BlockId, ENTRY, Frame, FrameId, Function, Instruction, OWN_FRAME, Value};
+pub use function::{Block, BlockId, ENTRY, Frame, FrameId, Function, Instruction, OWN_FRAME, Side, Value};
 pub use inline::inline_calls;
+pub use model::{Ghost, Primitive};
 pub use op::{
     Access, Call, Comparison, Conversion, FloatOperation, Idiom, Local, Op, Operator, Relation, Requirement, Returns,
     Step, Tail,
@@ -27,7 +29,7 @@ pub use parse::parse;
 pub use print::print;
 pub use promote::promote_locals;
 pub use symbols::{
-    Definition, FileId, Global, GlobalId, Hole, Initialiser, Language, MAX_WIDTH, Position, SourceFile, Symbols, Type,
-    TypeNode, TypeTag,
+    Definition, FileId, Global, GlobalId, Hole, Initialiser, Language, MAX_WIDTH, Position, Signature, SourceFile,
+    Symbols, Type, TypeNode, TypeTag,
 };
 pub use verify::verify;

@@ -1,5 +1,6 @@
 //! The words for operations and types. The printer and the parser both go through them, and so cannot disagree.
 
+use crate::model::{Ghost, Primitive};
 use crate::op::{
     Access, Call, Comparison, Conversion, FloatOperation, Idiom, Local, Op, Operator, Relation, Requirement, Returns,
     Step, Tail,
@@ -38,11 +39,10 @@ pub(crate) trait Fields {
     }
 }
 
-const ACCESS: Access = Access { size: None, alignment: 0, is_volatile: false, is_atomic: false, tag: None };
 const LOCAL: Local = Local::from_raw_unchecked(0);
 
 /// Each operation's name, and one of its sort.
-pub(crate) const OPS: [(&str, Op); 34] = [
+pub(crate) const OPS: [(&str, Op); 35] = [
     ("constant", Op::ZERO),
     ("address", Op::Global { id: GlobalId::from_raw_unchecked(0), offset: 0 }),
     ("argument", Op::Argument),
@@ -67,13 +67,14 @@ pub(crate) const OPS: [(&str, Op); 34] = [
     ("part", Op::Part { index: 0, offset: None }),
     ("slot", Op::Slot { size: None, alignment: 0 }),
     ("offset", Op::Offset { step: Step::Stride { size: 0 }, in_bounds: false }),
-    ("load", Op::Load(ACCESS)),
-    ("store", Op::Store(ACCESS)),
+    ("load", Op::Load(Access::PLAIN)),
+    ("store", Op::Store(Access::PLAIN)),
     (
         "call",
         Op::Call(Call { writes_memory: false, reads_memory: false, returns: Returns::Always, may_be_builtin: false }),
     ),
     ("effect", Op::Effect),
+    ("model", Op::Model(Primitive::Any)),
     ("require-range", Op::RequireRange { low: 0, end: 0 }),
     ("require-non-null", Op::RequireNonNull(Requirement::Parameter)),
     ("require-alignment", Op::RequireAlignment(0)),
@@ -131,8 +132,10 @@ pub(crate) fn op_fields(op: &mut Op, fields: &mut impl Fields) {
             fields.flag("volatile", &mut access.is_volatile);
             fields.flag("atomic", &mut access.is_atomic);
             fields.narrow("tag", &mut tag);
+            fields.choice(&mut access.ghost, GHOSTS);
             access.tag = tag.map(TypeTag::from_raw);
         }
+        Op::Model(primitive) => fields.choice(primitive, PRIMITIVES),
         Op::Call(call) => {
             fields.flag("reads", &mut call.reads_memory);
             fields.flag("writes", &mut call.writes_memory);
@@ -274,6 +277,38 @@ const REQUIREMENTS: &[(Requirement, &str)] = &[
     (Requirement::ObjectArgument, "object-argument"),
     (Requirement::Argument, "argument"),
     (Requirement::Result, "result"),
+    (Requirement::Owner, "owner"),
+];
+
+const GHOSTS: &[(Option<Ghost>, &str)] = &[
+    (None, ""),
+    (Some(Ghost::Owned), "owned"),
+    (Some(Ghost::Size), "container-size"),
+    (Some(Ghost::Elements), "elements"),
+    (Some(Ghost::First), "first"),
+    (Some(Ghost::Engaged), "engaged"),
+    (Some(Ghost::Length), "length"),
+    (Some(Ghost::Position), "position"),
+];
+
+const PRIMITIVES: &[(Primitive, &str)] = &[
+    (Primitive::RequireContents, "require-contents"),
+    (Primitive::RequireValue, "require-value"),
+    (Primitive::RequireError, "require-error"),
+    (Primitive::RequireElement, "require-element"),
+    (Primitive::RequireIndex, "require-index"),
+    (Primitive::RequirePosition, "require-position"),
+    (Primitive::Release, "release"),
+    (Primitive::Erase, "erase"),
+    (Primitive::Destroy, "destroy"),
+    (Primitive::Construct, "construct"),
+    (Primitive::Any, "any"),
+    (Primitive::Guess, "guess"),
+    (Primitive::Link, "link"),
+    (Primitive::Reach, "reach"),
+    (Primitive::Address, "address"),
+    (Primitive::Measure, "measure"),
+    (Primitive::Parts, "parts"),
 ];
 
 pub(crate) const IDIOMS: &[(Idiom, &str)] = &[
@@ -286,4 +321,9 @@ pub(crate) const IDIOMS: &[(Idiom, &str)] = &[
     (Idiom::Subtracts, "subtracts"),
     (Idiom::FallsOffEnd, "falls-off-end"),
     (Idiom::Returned, "returned"),
+    (Idiom::Modelled, "modelled"),
+    (Idiom::InPredicate, "in-predicate"),
+    (Idiom::Predicate, "predicate"),
+    (Idiom::Deletes, "deletes"),
+    (Idiom::OwnObject, "own-object"),
 ];

@@ -2,6 +2,7 @@
 
 use index_vec::define_index_type;
 
+use crate::model::{Ghost, Primitive};
 use crate::symbols::{GlobalId, TypeTag};
 
 define_index_type! {
@@ -73,6 +74,7 @@ pub enum Op {
     Call(Call),
     /// May write any memory that has escaped and may not return; gives any value.
     Effect,
+    Model(Primitive),
 
     /// The operand is undefined outside the wrapping range `low..end`.
     RequireRange {
@@ -185,9 +187,13 @@ pub struct Access {
     pub is_volatile: bool,
     pub is_atomic: bool,
     pub tag: Option<TypeTag>,
+    pub ghost: Option<Ghost>,
 }
 
 impl Access {
+    pub const PLAIN: Access =
+        Access { size: None, alignment: 0, is_volatile: false, is_atomic: false, tag: None, ghost: None };
+
     /// Whether a device or another thread may use the memory too.
     pub fn is_shared(self) -> bool {
         self.is_volatile || self.is_atomic
@@ -221,6 +227,8 @@ pub enum Requirement {
     ObjectArgument,
     Argument,
     Result,
+    /// A smart pointer is dereferenced.
+    Owner,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -260,4 +268,14 @@ pub enum Idiom {
     FallsOffEnd,
     /// A read whose value a `return` statement gives.
     Returned,
+    /// Part of a model, and not of the program.
+    Modelled,
+    /// Part of the function behind a [`Idiom::Predicate`], which stands for it.
+    InPredicate,
+    /// The result of a call such as `p == nullptr` or `v.empty()`, which is a check where it is called.
+    Predicate,
+    /// A virtual call that `delete` makes.
+    Deletes,
+    /// A parameter that is the address of the function's own object, which was passed by value or will be returned.
+    OwnObject,
 }

@@ -94,7 +94,13 @@ impl Parser {
             "frame" => {
                 let (function, caller) = (line.numbered("")?.into(), line.numbered("")?.into());
                 let frames = &mut self.functions.last_mut()?.frames;
-                frames.push(Frame { function, caller, call_position: None, depth: frames.get(caller)?.depth + 1 });
+                frames.push(Frame {
+                    function,
+                    caller,
+                    call: None,
+                    call_position: None,
+                    depth: frames.get(caller)?.depth + 1,
+                });
             }
             "block" => {
                 let (blocks, id) = (&mut self.functions.last_mut()?.blocks, line.numbered("b")?);

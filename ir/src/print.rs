@@ -54,7 +54,7 @@ fn word(name: &str) -> String {
 fn global(id: GlobalId, global: &Global) -> String {
     let mut line = Line(vec![format!("global {} {}", id.raw(), word(&global.name))]);
     notation::global_fields(
-        &mut Global { name: String::new(), definition: None, initialiser: None, ..*global },
+        &mut Global { name: String::new(), definition: None, initialiser: None, signature: None, ..*global },
         &mut line,
     );
     if let Some(initialiser) = &global.initialiser {

@@ -106,6 +106,52 @@ pub struct Global {
     pub definition: Option<Definition>,
     /// Filled in only when the host is asked for it.
     pub initialiser: Option<Initialiser>,
+    /// Likewise.
+    pub signature: Option<Box<Signature>>,
+}
+
+impl Global {
+    /// Whether its mangled name is in `std` or `__gnu_cxx`, or is local to a function that is.
+    pub fn is_of_library(&self) -> bool {
+        self.name.strip_prefix("_Z").is_some_and(|rest| {
+            let rest = rest.trim_start_matches(['Z', 'N', 'V', 'K', 'R', 'O']);
+            rest.starts_with('S') || rest.starts_with("9__gnu_cxx")
+        })
+    }
+}
+
+/// What its mangled name and its attributes say of a C++ function. Names and types lack their template arguments, and
+/// what is no plain name is `?`.
+#[derive(Default)]
+pub struct Signature {
+    /// The class or namespace, as in `std::__1::vector`.
+    pub scope: String,
+    pub scope_arguments: Vec<String>,
+    /// As in `push_back`, `~vector` or `operator bool`.
+    pub name: String,
+    /// As in `const char*` or `std::unique_ptr&&`.
+    pub parameters: Vec<String>,
+    pub is_const: bool,
+    pub is_template: bool,
+    /// Whether the first argument is where the result goes.
+    pub has_result_slot: bool,
+    /// Whether a class that it takes by value is passed as an address.
+    pub copies_arguments: bool,
+    /// Of what the next argument refers to, perhaps without the padding at its end; zero for no reference or `this`.
+    pub object_size: u64,
+    pub object_alignment: u64,
+    /// Of what the result refers to; zero for no reference.
+    pub referent_size: u64,
+}
+
+impl Signature {
+    pub fn is_constructor(&self) -> bool {
+        self.scope.rsplit("::").next() == Some(&self.name)
+    }
+
+    pub fn is_destructor(&self) -> bool {
+        self.name.starts_with('~')
+    }
 }
 
 /// What a variable starts with, if the linker cannot change that.
@@ -184,6 +230,13 @@ impl Symbols {
             tag = inner;
         }
         tag
+    }
+
+    /// What the source calls a function that is defined or has a signature.
+    pub fn name_of(&self, function: GlobalId) -> &str {
+        let Global { name, definition, signature, .. } = &self.globals[function];
+        let short = signature.as_ref().map(|it| &it.name).filter(|name| !name.contains('?'));
+        short.or(definition.as_ref().map(|it| &it.name)).unwrap_or(name)
     }
 
     pub fn definition(&self, function: GlobalId) -> &Definition {

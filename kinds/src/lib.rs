@@ -105,7 +105,7 @@ kinds! {
     BufferOverflow {
         name: "buffer-overflow",
         title: "an access out of bounds",
-        explanation: "An index lies within its array, and an access within its variable or allocation. A \
+        explanation: "An index lies within its array or container, and an access within its variable or allocation. A \
             struct's last array may run on if it is declared with no element or with one.",
         hint: "compare the index with the length before using it",
         language: "c",
@@ -133,7 +133,7 @@ kinds! {
     UseAfterFree {
         name: "use-after-free",
         title: "a use of freed memory",
-        explanation: "Memory is not read or written after `free` or `delete` has released it.",
+        explanation: "Memory is not read or written after `free`, `delete` or its owner has released it.",
         hint: "free the memory after its last use",
         language: "c",
         example: "#include <stdlib.h>\nint same(int *a, int *b) { free(a); *b = 0; return a == b; }",
@@ -236,7 +236,8 @@ kinds! {
     InvalidFree {
         name: "invalid-free",
         title: "freeing what is not a live allocation",
-        explanation: "`free`, `realloc` and `delete` take null, or the start of an allocation that is still live.",
+        explanation: "`free`, `realloc` and `delete` take null, or the start of an allocation that is still live \
+            and that came from the matching function.",
         hint: "free each allocation once, through the pointer that the allocator returned",
         language: "c",
         example: "#include <stdlib.h>\nvoid drop(char *p) { if (p) { free(p); free(p); } }",
@@ -278,5 +279,35 @@ kinds! {
         language: "c",
         example: "int add(int a, int b) { return a + b; }\nint one(void) { return ((int (*)(int))add)(1); }",
         fixed: "int add(int a, int b) { return a + b; }\nint one(void) { return add(1, 0); }",
+    }
+    EmptyOptional {
+        name: "empty-optional",
+        title: "a dereference of an empty optional",
+        explanation: "A `std::optional` or `std::expected` that is dereferenced holds a value. Unlike `*` and `->`, \
+            `value()` throws if it does not.",
+        hint: "test that it holds a value before dereferencing it, or drop the test",
+        language: "cpp",
+        example: "#include <optional>\nint get(std::optional<int> &o) { int v = *o; return o ? v : -1; }",
+        fixed: "#include <optional>\nint get(std::optional<int> &o) { return o ? *o : -1; }",
+    }
+    InvalidIterator {
+        name: "invalid-iterator",
+        title: "a use of an iterator that has no element",
+        explanation: "An iterator that is dereferenced, incremented or erased is not `end()`, and its element has not \
+            been erased.",
+        hint: "compare the iterator with end() before using it",
+        language: "cpp",
+        example: "#include <set>\nbool has(std::set<int> &s) { auto i = s.find(1); return *i == 1 && i != s.end(); }",
+        fixed: "#include <set>\nbool has(std::set<int> &s) { auto i = s.find(1); return i != s.end() && *i == 1; }",
+    }
+    UseAfterDestroy {
+        name: "use-after-destroy",
+        title: "a read of a destroyed object",
+        explanation: "The members of an object are not read once its destructor has run, so the compiler may drop \
+            what the destructor stores in them.",
+        hint: "do the work in an ordinary member function, and call that in place of the destructor",
+        language: "cpp",
+        example: "struct Log { int n; ~Log() { n = 0; } };\nint reset(Log *l) { l->~Log(); return l->n; }",
+        fixed: "struct Log { int n; void clear() { n = 0; } };\nint reset(Log *l) { l->clear(); return l->n; }",
     }
 }

@@ -55,6 +55,7 @@ def reached(module):
 UNKNOWN_TO = {
     "effects": "sources encode",
     "rules": "sources encode",
+    "models": "sources encode",
     "idioms": "encode",
     "encode": "sources options prove",
     "prove": "sources options execution policy",

@@ -10,7 +10,7 @@ from remarks import check
 
 page = Path(os.environ["PROJECT"], "docs/kinds.md").read_text()
 sections = re.findall(r"(?s)## (\S+)\n.*?```(\w+)\n(.*?)```.*?```\w+\n(.*?)```", page)
-assert len(sections) == 24
+assert len(sections) == 27
 for kind, language, example, fixed in sections:
     source = Path(f"{sys.argv[1]}.{language}")
     source.write_text(example)

@@ -5,7 +5,7 @@
 // pedantic: KIND     a finding that only the pedantic option shows
 // says: TEXT         after a mark: the finding's message holds this text
 // cause              if a paragraph has these, each of its findings names one
-// flags: ...         compiler flags for the file
+// flags: ...         compiler flags for the file; more may follow its name
 
 Any other finding is a false alarm.
 """
@@ -22,7 +22,7 @@ OPTIMISED_ONLY = {"strict-aliasing", "invalid-value", "missing-return", "use-aft
 source = sys.argv[1]
 text = Path(source).read_text()
 lines = dict(enumerate(text.split("\n"), 1))
-flags = " ".join(re.findall(r"(?m)^// flags: (.*)", text)).split()
+flags = " ".join(re.findall(r"(?m)^// flags: (.*)", text)).split() + sys.argv[2:]
 MARK = re.compile(r"// (unstable|undefined|pedantic): ([a-z|-]+)(?: // says: (.*))?$")
 marks = {n: (m[1], set(m[2].split("|")), m[3] or "") for n, line in lines.items() if (m := MARK.search(line))}
 

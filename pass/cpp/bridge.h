@@ -23,6 +23,7 @@ struct InstructionFacts;
 struct Listeners;
 struct Probe;
 struct Promises;
+struct SignatureFacts;
 struct SlotFacts;
 struct StepFacts;
 struct TagFacts;
@@ -65,6 +66,9 @@ void discard(llvm::Module &module);
 // plugin.cpp
 rust::Vec<rust::String> command_line_options();
 void register_natively(llvm::PassBuilder &builder);
+
+// signatures.cpp
+SignatureFacts signature_facts(const llvm::Value &function);
 
 // verdict.cpp
 rust::Vec<uint8_t> survive(const llvm::Module &module, rust::Slice<const Probe> probes, rust::Str level);

@@ -76,7 +76,10 @@ void mark(Instruction &instruction, const Probe &probe, size_t index) {
     builder.SetInsertPoint(edge->getTerminator());
     builder.CreateCall(marker, {builder.getTrue()});
   } else if (probe.question != Question::Presence) {
-    builder.SetInsertPoint(instruction.getNextNode());
+    auto *invoke = dyn_cast<InvokeInst>(&instruction);
+    BasicBlock *after =
+        invoke ? SplitBlockPredecessors(invoke->getNormalDest(), {invoke->getParent()}, ".marked") : nullptr;
+    builder.SetInsertPoint(after ? after->getTerminator() : instruction.getNextNode());
     bool negates = probe.question == Question::Outcome && !probe.detail;
     builder.CreateCall(marker, {negates ? builder.CreateNot(&instruction) : &instruction});
   }

@@ -44,6 +44,10 @@ impl Host for LlvmHost<'_> {
         self.table.lift_initialiser(global);
     }
 
+    fn lift_signature(&mut self, function: GlobalId) {
+        self.table.lift_signature(function);
+    }
+
     fn symbols(&self) -> &Symbols {
         &self.table.symbols
     }

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 
 use rustc_hash::FxHashMap;
 use stack_ir::{
-    Definition, FileId, Global, GlobalId, Hole, Initialiser, Language, Position, SourceFile, Symbols, TypeNode, TypeTag,
+    Definition, FileId, Global, GlobalId, Hole, Initialiser, Language, Position, Signature, SourceFile, Symbols,
+    TypeNode, TypeTag,
 };
 
 use crate::llvm::bridge::{self, FileName, Place};
@@ -61,6 +62,7 @@ impl<'m> SymbolTable<'m> {
             definition: facts.has_body.then(|| self.definition(value)),
             name,
             initialiser: None,
+            signature: None,
         };
         let id = self.symbols.globals.push(global);
         self.values.push(value);
@@ -78,6 +80,24 @@ impl<'m> SymbolTable<'m> {
         };
         let initialiser = (size > 0).then(|| Initialiser { size, bytes, holes: holes.into_iter().map(hole).collect() });
         self.symbols.globals[id].initialiser = initialiser;
+    }
+
+    pub fn lift_signature(&mut self, id: GlobalId) {
+        let facts = bridge::signature_facts(self.value_of(id).bridge());
+        let signature = Signature {
+            scope: facts.scope,
+            scope_arguments: facts.scope_arguments,
+            name: facts.name,
+            parameters: facts.parameters,
+            is_const: facts.is_const,
+            is_template: facts.is_template,
+            has_result_slot: facts.has_result_slot,
+            copies_arguments: facts.copies_arguments,
+            object_size: facts.object_size,
+            object_alignment: facts.object_alignment,
+            referent_size: facts.referent_size,
+        };
+        self.symbols.globals[id].signature = (!signature.name.is_empty()).then(|| Box::new(signature));
     }
 
     fn definition(&mut self, function: Value<'m>) -> Definition {

@@ -4,10 +4,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use index_vec::{IndexVec, index_vec};
-use stack_ir::{Function, GlobalId, Op, Returns, Symbols, Value};
+use stack_ir::{Function, GlobalId, Idiom, Op, Returns, Symbols, Value};
 use stack_summary::{Demand, Need, Summary};
 
-use super::description::{Effects, Gives, Use};
+use super::description::{Action, Effects, Gives, Use};
 use super::library::Library;
 use super::summaries::{self, Summaries};
 
@@ -37,6 +37,9 @@ impl Calls {
                     // An intrinsic computes something definite, so its result is no input.
                     (None, Some(id)) if symbols.globals[id].name.starts_with("llvm.") => {
                         Effects { gives: Gives::Unmodelled, ..Effects::ANYTHING }.with_attributes(call)
+                    }
+                    (None, None) if function.values[value].idiom == Idiom::Deletes => {
+                        Effects { action: Action::Frees { argument: 0, is_stream: false }, ..Effects::ANYTHING }
                     }
                     (None, callee) => {
                         open = callee.filter(|_| call.returns != Returns::Twice);
@@ -98,7 +101,7 @@ impl Calls {
 
 #[cfg(test)]
 mod tests {
-    use super::super::description::{Action, Writes};
+    use super::super::description::Writes;
     use super::*;
 
     fn describe(global: &str, call: &str) -> Effects {

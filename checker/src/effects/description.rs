@@ -15,6 +15,16 @@ pub(crate) struct Effects {
     pub returns: Returns,
     pub action: Action,
     pub gives: Gives,
+    /// Of the block that it gives or frees, if that is known.
+    pub family: Option<Family>,
+}
+
+/// Functions that allocate, and those that go with them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Family {
+    Malloc,
+    New,
+    NewArray,
 }
 
 /// What a call does with one argument, which is counted from zero.
@@ -196,6 +206,7 @@ impl Effects {
         returns: Returns::Always,
         action: Action::None,
         gives: Gives::Unmodelled,
+        family: None,
     };
 
     pub const ANYTHING: Effects = Effects {

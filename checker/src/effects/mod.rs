@@ -8,6 +8,6 @@ mod summaries;
 mod table;
 
 pub(crate) use calls::Calls;
-pub(crate) use description::{Action, Computation, Effects, Gives, Inspection, Length, Usage, Use, Writes};
+pub(crate) use description::{Action, Computation, Effects, Family, Gives, Inspection, Length, Usage, Use, Writes};
 pub(crate) use library::Library;
 pub(crate) use summaries::{Summaries, prototype};

@@ -74,6 +74,7 @@ pub(super) fn describe(summary: &Summary, uses: &mut Vec<Use>) -> Effects {
             summary::Returns::Never => Returns::Never,
         },
         action,
+        family: None,
         gives: match summary.gives {
             summary::Gives::Anything => Gives::Input(Inspection::Other),
             summary::Gives::Parameter(index) => Gives::Argument(index),

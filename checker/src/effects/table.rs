@@ -4,7 +4,7 @@ use stack_ir::{FloatOperation, Operator, Returns};
 use stack_summary::{Contents, Globals, Parameters};
 
 use super::description::Length::{Argument, OneUnlessZero, Product, Text, Unknown};
-use super::description::{Action, Computation, Effects, Gives, Inspection, Length, Usage, Use, Writes};
+use super::description::{Action, Computation, Effects, Family, Gives, Inspection, Length, Usage, Use, Writes};
 
 /// The functions, each as `name:prototype`; what they do; and what their prototypes do not say of their arguments.
 ///
@@ -33,14 +33,19 @@ pub(super) static ROWS: &[(&str, Effects, &[Use])] = &[
     ("wcsdup:pr", allocates(Unknown, Contents::Any), &[]),
     ("realloc:ppi", reallocates(Argument(1)), &[]),
     ("reallocarray:ppii", reallocates(Product(1, 2)), &[]),
-    ("free:vp", acts(FREES), &[]),
-    ("_ZnwmRKSt9nothrow_t:pip _ZnamRKSt9nothrow_t:pip", allocates(Argument(0), Contents::Unset), &[]),
-    ("_ZnwjRKSt9nothrow_t:pip _ZnajRKSt9nothrow_t:pip", allocates(Argument(0), Contents::Unset), &[]),
-    ("_Znwm:pi _Znam:pi _Znwj:pi _Znaj:pi", NEW, &[]),
-    ("_ZnwmSt11align_val_t:pii _ZnamSt11align_val_t:pii", NEW, &[]),
-    ("_ZdlPv:vp _ZdaPv:vp _ZdlPvm:vpi _ZdaPvm:vpi _ZdlPvj:vpi _ZdaPvj:vpi", DELETE, &[]),
-    ("_ZdlPvSt11align_val_t:vpi _ZdaPvSt11align_val_t:vpi", DELETE, &[]),
-    ("_ZdlPvmSt11align_val_t:vpii _ZdaPvmSt11align_val_t:vpii", DELETE, &[]),
+    ("free:vp", of(Family::Malloc, acts(FREES)), &[]),
+    ("_ZnwmRKSt9nothrow_t:pip _ZnwjRKSt9nothrow_t:pip", of(Family::New, allocates(Argument(0), Contents::Unset)), &[]),
+    (
+        "_ZnamRKSt9nothrow_t:pip _ZnajRKSt9nothrow_t:pip",
+        of(Family::NewArray, allocates(Argument(0), Contents::Unset)),
+        &[],
+    ),
+    ("_Znwm:pi _Znwj:pi _ZnwmSt11align_val_t:pii", of(Family::New, NEW), &[]),
+    ("_Znam:pi _Znaj:pi _ZnamSt11align_val_t:pii", of(Family::NewArray, NEW), &[]),
+    ("_ZdlPv:vp _ZdlPvm:vpi _ZdlPvj:vpi", of(Family::New, DELETE), &[]),
+    ("_ZdlPvSt11align_val_t:vpi _ZdlPvmSt11align_val_t:vpii", of(Family::New, DELETE), &[]),
+    ("_ZdaPv:vp _ZdaPvm:vpi _ZdaPvj:vpi", of(Family::NewArray, DELETE), &[]),
+    ("_ZdaPvSt11align_val_t:vpi _ZdaPvmSt11align_val_t:vpii", of(Family::NewArray, DELETE), &[]),
     // Memory.
     ("memcpy:pppi mempcpy:pppi __memcpy_chk:pppii __mempcpy_chk:pppii", acts(COPIES), &[]),
     ("memmove:pppi __memmove_chk:pppii", acts(MOVES), &[]),
@@ -174,7 +179,8 @@ const MOVES: Action = Action::Copies { may_overlap: true };
 /// `errno`, and the library's own variables, which the program cannot read.
 const ERRNO: Writes = Writes::Globals(Globals { largest: 4, largest_seen: 4 });
 
-const ALLOCATOR: Effects = Effects { reads: true, writes: Writes::AsAllocator, ..Effects::NOTHING };
+const ALLOCATOR: Effects =
+    Effects { reads: true, writes: Writes::AsAllocator, family: Some(Family::Malloc), ..Effects::NOTHING };
 const ALIGNED: Effects = Effects {
     gives: Gives::Block { size: Argument(1), alignment: Some(0), contents: Contents::Unset, may_fail: true },
     ..ALLOCATOR
@@ -194,6 +200,10 @@ const CLOSES: Effects = Effects { action: Action::Frees { argument: 0, is_stream
 
 const fn allocates(size: Length, contents: Contents) -> Effects {
     Effects { gives: Gives::Block { size, alignment: None, contents, may_fail: true }, ..ALLOCATOR }
+}
+
+const fn of(family: Family, effects: Effects) -> Effects {
+    Effects { family: Some(family), ..effects }
 }
 
 const fn reallocates(size: Length) -> Effects {

@@ -6,7 +6,7 @@ use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use solver_shim::{Term, Terms, mask};
-use stack_ir::{BlockId, ENTRY, GlobalId, Instruction, Op, Value};
+use stack_ir::{BlockId, ENTRY, GlobalId, Idiom, Instruction, Op, Primitive, Value};
 
 use super::encoding::{Behind, BlockTerms, Check, CheckId, Encoding, Hazard, HazardId, LoopWrites};
 use super::history::{Change, History, Source, State, Write};
@@ -59,6 +59,7 @@ impl<'a> Builder<'a> {
             unmodelled: None,
             behind: Behind {
                 meanings: FxHashMap::default(),
+                links: FxHashMap::default(),
                 history: History::new(blocks),
                 loops: index_vec![LoopWrites::default(); unit.flow.loops.len()],
                 objects: Objects::default(),
@@ -118,7 +119,7 @@ impl<'a> Builder<'a> {
         let function = self.unit.function;
         let is_input = |call| self.unit.effects(call).is_some_and(|effects| matches!(effects.gives, Gives::Input(_)));
         match function.op(value) {
-            Op::Argument => true,
+            Op::Argument | Op::Model(Primitive::Guess) => true,
             Op::Get(_) => function.op(function.definition(value)) == Op::Uninitialised,
             Op::Load(access) => access.is_shared(),
             Op::Part { .. } => is_input(function.definition(function.operands(value)[0])),
@@ -232,6 +233,9 @@ impl<'a> Builder<'a> {
 
     /// Records a check, and returns the condition that later code sees.
     pub fn check(&mut self, case: Option<BlockId>, condition: Term, operands: [Term; 2]) -> Term {
+        if matches!(self.unit.function.values[self.current].idiom, Idiom::Modelled | Idiom::InPredicate) {
+            return condition;
+        }
         let id = CheckId { instruction: self.current, case };
         // The instruction's own hazards come first.
         self.site.step += 1;

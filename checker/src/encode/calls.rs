@@ -9,7 +9,7 @@ use super::history::{Change, START, Source};
 use super::lifetimes::Ending;
 use super::meanings::Meaning;
 use super::memory::{Memory, Touch};
-use super::objects::Storage;
+use super::objects::{ObjectId, Storage};
 use super::site::Site;
 use super::{arithmetic, characters, floats, pointers, strings, uses};
 use crate::effects::{Action, Effects, Gives, Inspection, Writes};
@@ -117,7 +117,8 @@ fn result(builder: &mut Builder, memory: &mut Memory, effects: &Effects, size: O
         Gives::Argument(index) => builder.term(builder.argument(index)),
         Gives::Block { alignment, contents, may_fail, .. } => {
             let address = builder.unknown_in(width, u128::from(!may_fail)..=mask(width), Meaning::Choice);
-            allocate(builder, address, size, alignment, contents);
+            let object = allocate(builder, address, size, alignment, contents);
+            memory.lifetimes.allocations.extend(effects.family.map(|family| (object, (builder.current, family))));
             Some(address)
         }
         Gives::IsDigit => {
@@ -167,7 +168,13 @@ fn one_of(builder: &mut Builder, values: Values, meaning: Option<Meaning>) -> Te
     result
 }
 
-fn allocate(builder: &mut Builder, address: Term, size: Option<Term>, alignment: Option<u8>, contents: Contents) {
+fn allocate(
+    builder: &mut Builder,
+    address: Term,
+    size: Option<Term>,
+    alignment: Option<u8>,
+    contents: Contents,
+) -> ObjectId {
     let width = builder.out.terms.width(address);
     let size = size.map(|size| builder.out.terms.resize_unsigned(size, width));
     let asked = alignment.and_then(|index| builder.term(builder.argument(index)));
@@ -180,6 +187,7 @@ fn allocate(builder: &mut Builder, address: Term, size: Option<Term>, alignment:
         (Contents::Any, _) if builder.unit.calls.summary(builder.current).is_some() => builder.expose(address),
         (Contents::Zeros | Contents::Any, _) => {}
     }
+    object
 }
 
 fn act(builder: &mut Builder, memory: &mut Memory, action: Action, arguments: &[Value], result: Option<Term>) {

@@ -10,7 +10,7 @@ use super::meanings::Meaning;
 use super::memory::Memory;
 use super::paths::Paths;
 use super::site::Site;
-use super::{arithmetic, calls, floats, pointers, poison};
+use super::{arithmetic, calls, floats, pointers, poison, predicates, primitives};
 use crate::effects::Computation;
 use crate::rules::access;
 use crate::unit::Unit;
@@ -24,6 +24,9 @@ pub(crate) fn encode(unit: Unit, settings: &Settings) -> Encoding {
         escaped_slots: pointers::escaped_slots(unit),
     };
     for &argument in &unit.function.arguments {
+        if unit.function.values[argument].idiom == Idiom::OwnObject {
+            pointers::own_object(&mut encoder.builder, argument, encoder.escaped_slots.contains(&argument));
+        }
         encoder.builder.term(argument);
     }
     for (block, contents) in unit.function.blocks.iter_enumerated() {
@@ -61,8 +64,11 @@ impl Encoder<'_> {
         match op {
             Op::Get(_) => {
                 builder.unset[value] = builder.unset_when(operands[0]);
-                builder.term(operands[0])
+                let term = builder.term(operands[0])?;
+                let is_predicate = builder.unit.function.values[value].idiom == Idiom::Predicate;
+                Some(if is_predicate { predicates::predicate(builder, term) } else { term })
             }
+            Op::Model(primitive) => primitives::primitive(builder, memory, primitive),
             Op::Arithmetic { operator, must_not_overflow, .. } => {
                 arithmetic::operation(builder, operator, must_not_overflow, operands)
             }
@@ -76,6 +82,7 @@ impl Encoder<'_> {
             Op::Float(operation) => builder.computed(Computation::Float(operation), operands),
             Op::Opaque(function) => arithmetic::opaque(builder, function, operands),
             Op::Part { index, offset } => calls::part_of_result(builder, operands[0], index)
+                .or_else(|| primitives::part(builder, operands[0], index))
                 .or_else(|| memory.part_of_load(builder, operands[0], offset?)),
             Op::Slot { size, alignment } => {
                 pointers::slot(builder, size, alignment, self.escaped_slots.contains(&value))

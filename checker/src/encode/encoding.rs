@@ -40,6 +40,8 @@ pub(crate) struct Encoding {
 /// What lies behind the unknowns. After the encoder, only the search for a real execution needs it.
 pub(crate) struct Behind {
     pub meanings: FxHashMap<Term, Meaning>,
+    /// For a value of the C++ library's, the ghosts that it tells more of than their models know.
+    pub links: FxHashMap<Term, Vec<Term>>,
     pub history: History,
     pub loops: IndexVec<LoopId, LoopWrites>,
     pub objects: Objects,

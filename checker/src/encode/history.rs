@@ -69,6 +69,10 @@ pub(crate) enum Source {
     /// Any bytes: what a call writes, or a vector or struct that comes from outside.
     Input,
     Unmodelled,
+    /// A constructor starts, and what was there is no longer set.
+    Unset,
+    /// A destructor has run. The bytes stay as they are, but must not be read.
+    Destroyed,
 }
 
 impl History {

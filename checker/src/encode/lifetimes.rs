@@ -1,23 +1,32 @@
 //! When memory stops being valid: `free`, `realloc`, and the end of a scope.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use solver_shim::Term;
-use stack_ir::{BlockId, Value};
+use stack_ir::{BlockId, Idiom, Value};
 
 use super::builder::Builder;
 use super::history::Change;
 use super::objects::{ObjectId, Place, Storage};
 use super::site::Site;
-use crate::rules::{Rule, access, lifetime};
+use crate::effects::Family;
+use crate::rules::{Rule, access, library, lifetime};
 
 /// How many of the latest releases of its own pointer a use is compared with, and how many of any.
 const RECENT_RELEASES: usize = 12;
+
+const NOWHERE: Place = Place { root: Term::FALSE, object: None, offset: Term::FALSE, size: None };
 
 #[derive(Default)]
 pub(super) struct Lifetimes {
     releases: Vec<Release>,
     /// The indices of the releases of each pointer.
     by_root: FxHashMap<Term, Vec<usize>>,
+    /// Of those that another pointer may turn out to be about.
+    aliasing: Vec<usize>,
+    frees: bool,
+    /// The call that made each block, if it is the library's.
+    pub allocations: FxHashMap<ObjectId, (Value, Family)>,
     /// The stack slots whose scope has ended, and where.
     ended: FxHashMap<ObjectId, (BlockId, Value)>,
 }
@@ -36,11 +45,15 @@ pub(super) enum Ending {
     Closed,
     /// By `realloc`, unless this result is null.
     ReplacedBy(Term),
+    /// By a smart pointer or a container.
+    Disowned,
+    /// Not memory, but an iterator's position.
+    Erased,
 }
 
 impl Lifetimes {
     pub fn has_releases(&self) -> bool {
-        !self.releases.is_empty()
+        self.frees
     }
 
     pub fn change_scope(&mut self, builder: &mut Builder, slot: Value, starts: bool) {
@@ -57,12 +70,22 @@ impl Lifetimes {
         let Some(term) = builder.term(pointer) else { return };
         let (place, is_live) = (builder.place(term, None), builder.out.terms.is_nonzero(term));
         let not_allocated = match builder.object(place).map(|object| object.storage) {
-            _ if ending == Ending::Closed => Term::FALSE,
+            // A virtual destructor finds the whole object, and may have an `operator delete` of its own.
+            _ if ending == Ending::Closed || builder.unit.function.values[builder.current].idiom == Idiom::Deletes => {
+                Term::FALSE
+            }
             Some(Storage::Heap) => builder.out.terms.is_nonzero(place.offset),
             Some(Storage::Stack { .. } | Storage::Static { .. }) => Term::TRUE,
             None => Term::FALSE,
         };
         builder.hazard(&lifetime::FREE_OF_NON_ALLOCATION, pointer, not_allocated, &[term]);
+        let family = builder.unit.effects(builder.current).and_then(|effects| effects.family);
+        if let Some((own, allocation)) = family.zip(place.object.and_then(|id| self.allocations.get(&id)))
+            && own != allocation.1
+            && let Some(hazard) = builder.hazard(&lifetime::WRONG_RELEASE, pointer, is_live, &[term])
+        {
+            hazard.release = Some(allocation.0);
+        }
         builder.hazard(&access::UNINITIALISED, pointer, builder.unset[pointer], &[term]);
         match ending {
             // Closing a null stream is undefined too.
@@ -72,10 +95,34 @@ impl Lifetimes {
             Ending::Closed => self.require_unreleased(builder, None, pointer, place, is_live),
             _ => self.require_unreleased(builder, Some(&lifetime::DOUBLE_FREE), pointer, place, is_live),
         }
-        if builder.out.terms.as_constant(place.root).is_none() {
-            self.by_root.entry(place.root).or_default().push(self.releases.len());
-            self.releases.push(Release { call: builder.current, site: builder.site, root: place.root, ending });
+        self.frees = true;
+        self.record(builder, place.root, ending, true);
+    }
+
+    /// An ending that only uses of the very same pointer or position are compared with.
+    pub fn end(&mut self, builder: &mut Builder, pointer: Term, ending: Ending) {
+        let root = if ending == Ending::Erased { pointer } else { builder.place(pointer, None).root };
+        self.frees |= builder.object(builder.out.behind.objects.derivation(root).unwrap_or(NOWHERE)).is_some();
+        self.record(builder, root, ending, false);
+    }
+
+    fn record(&mut self, builder: &Builder, root: Term, ending: Ending, may_alias: bool) {
+        if builder.out.terms.as_constant(root).is_none() {
+            self.by_root.entry(root).or_default().push(self.releases.len());
+            self.aliasing.extend(may_alias.then_some(self.releases.len()));
+            self.releases.push(Release { call: builder.current, site: builder.site, root, ending });
         }
+    }
+
+    pub fn revive(&mut self, position: Term) {
+        self.by_root
+            .entry(position)
+            .and_modify(|own| own.retain(|&index| self.releases[index].ending != Ending::Erased));
+    }
+
+    pub fn require_unerased(&self, builder: &mut Builder, subject: Value, position: Term) {
+        let place = Place { root: position, ..NOWHERE };
+        self.require_unreleased(builder, Some(&library::ERASED_ITERATOR), subject, place, Term::TRUE);
     }
 
     /// The hazards of using the memory at `place`, if `touches` holds.
@@ -99,10 +146,15 @@ impl Lifetimes {
         applies: Term,
     ) {
         let (flow, here, root) = (builder.unit.flow, builder.site.block, place.root);
-        let recent = self.releases.len().saturating_sub(RECENT_RELEASES)..self.releases.len();
-        let own = self.by_root.get(&root).filter(|_| recent.start > 0).map_or(&[][..], Vec::as_slice);
-        let older = own[own.len().saturating_sub(RECENT_RELEASES)..].iter().filter(|&&index| index < recent.start);
-        for release in older.copied().chain(recent.clone()).map(|index| &self.releases[index]) {
+        let latest = |all: &[usize]| SmallVec::from_slice(&all[all.len().saturating_sub(RECENT_RELEASES)..]);
+        let is_position = rule.is_some_and(|rule| rule.is(&library::ERASED_ITERATOR));
+        let mut indices: SmallVec<[usize; 2 * RECENT_RELEASES]> =
+            latest(if is_position { &[] } else { &self.aliasing });
+        indices.extend(self.by_root.get(&root).into_iter().flat_map(|own| latest(own)));
+        indices.sort_unstable();
+        indices.dedup();
+        let releases = indices.into_iter().map(|index| &self.releases[index]);
+        for release in releases.filter(|release| is_position == (release.ending == Ending::Erased)) {
             // A pointer that got its value after the release may point to a later allocation at the same address.
             let may_be_same = || {
                 flow.dominates(release.site.block, here)
@@ -117,6 +169,7 @@ impl Lifetimes {
             let terms = &mut builder.out.terms;
             let (succeeds, of_use) = match release.ending {
                 Ending::Freed => (None, &lifetime::USE_AFTER_FREE),
+                Ending::Disowned | Ending::Erased => (None, &lifetime::USE_AFTER_OWNER),
                 Ending::Closed => (None, &lifetime::USE_AFTER_CLOSE),
                 Ending::ReplacedBy(block) => (Some(terms.is_nonzero(block)), &lifetime::USE_AFTER_REALLOC),
             };

@@ -15,6 +15,8 @@ pub(crate) enum Meaning {
     Input,
     /// Chosen anew each time: a call's result, a volatile read, a new address, an uninitialised value.
     Choice,
+    /// Like a choice, which serves to get somewhere. But the library makes it, so a check must not fire by it.
+    Guess,
     /// The `size` bytes at `address`.
     Content {
         state: State,

@@ -8,10 +8,10 @@ use solver_shim::Term;
 use stack_ir::{BlockId, Cycle, ENTRY, Idiom, Op, Value};
 
 use super::builder::Builder;
+use super::contents::{self, Content};
 use super::history::{Arrivals, Change};
 use super::loops::Loops;
 use super::meanings::Meaning;
-use super::memory::{self, Content};
 use crate::rules::control;
 use crate::unit::Unit;
 
@@ -168,7 +168,7 @@ fn merge_phi(builder: &mut Builder, phi: Value, arrivals: &Arrivals) {
     // Arrivals are the predecessors that close no cycle, and those come first.
     let arms: SmallVec<[Content; 4]> = function.operands(phi)[..arrivals.len()].iter().map(content).collect();
     arms.iter().for_each(|arm| builder.expose(arm.0));
-    let (value, unset) = memory::merge(&mut builder.out.terms, arrivals, &arms);
+    let (value, unset) = contents::merge(&mut builder.out.terms, arrivals, &arms);
     builder.out.values[phi] = Some(value);
     builder.unset[phi] = unset;
 }

@@ -3,11 +3,12 @@
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashSet;
 use solver_shim::{Op as TermOp, Term, mask};
-use stack_ir::{Access, Function, Op, Relation, Requirement, Step, Tail, Type, Value};
+use stack_ir::{Access, Function, Idiom, Op, Primitive, Relation, Requirement, Step, Tail, Type, Value};
 use stack_summary::Parameters;
 
 use super::builder::Builder;
 use super::history::Change;
+use super::meanings::Meaning;
 use super::objects::{Object, Storage};
 use crate::rules::{Rule, access, bounds, null};
 use crate::unit::Unit;
@@ -18,10 +19,13 @@ const DEEPEST_SUBOBJECT: usize = 8;
 /// The stack slots whose address may reach memory, another function or a phi.
 pub(super) fn escaped_slots(unit: Unit) -> FxHashSet<Value> {
     let (function, mut escaped) = (unit.function, FxHashSet::default());
-    if !function.values.iter().any(|value| matches!(value.op, Op::Slot { .. })) {
+    if !function.values.iter().any(|value| matches!(value.op, Op::Slot { .. }) || value.idiom == Idiom::OwnObject) {
         return escaped;
     }
     let mut slot_of: IndexVec<Value, Option<Value>> = index_vec![None; function.values.len()];
+    for &argument in function.arguments.iter().filter(|&&it| function.values[it].idiom == Idiom::OwnObject) {
+        slot_of[argument] = Some(argument);
+    }
     for value in function.instructions() {
         let operands = function.operands(value);
         let captured = match function.op(value) {
@@ -34,6 +38,7 @@ pub(super) fn escaped_slots(unit: Unit) -> FxHashSet<Value> {
                 continue;
             }
             Op::Set(_) | Op::Load(_) | Op::Compare(_) => continue,
+            Op::Model(primitive) if primitive != Primitive::Parts => continue,
             Op::Store(_) => &operands[1..],
             Op::Call(_) => {
                 let keeps = unit.effects(value).map_or(Parameters::ALL, |effects| effects.keeps);
@@ -55,6 +60,14 @@ pub(super) fn slot(builder: &mut Builder, size: Option<u64>, alignment: u32, esc
     let object = builder.add_variable(builder.width()?, Storage::Stack { escapes }, size, alignment.into());
     builder.record(Change::Reset(object));
     Some(builder.out.behind.objects[object].address)
+}
+
+/// An object that the caller has made for this call is like a variable that is set already.
+pub(super) fn own_object(builder: &mut Builder, argument: Value, escapes: bool) {
+    let Some(width) = builder.unit.function.values[argument].ty.width() else { return };
+    let address = builder.unknown_in(width, 1..=mask(width), Meaning::Input);
+    builder.add_object(address, Storage::Stack { escapes }, None, 1);
+    builder.out.values[argument] = Some(address);
 }
 
 pub(super) fn offset(builder: &mut Builder, step: Step, in_bounds: bool, operands: &[Value]) -> Option<Term> {
@@ -163,6 +176,7 @@ pub(super) fn require_non_null(builder: &mut Builder, requirement: Requirement, 
         Requirement::ObjectArgument => &null::NULL_OBJECT_ARGUMENT,
         Requirement::Argument => &null::NULL_ARGUMENT,
         Requirement::Result => &null::NULL_RESULT,
+        Requirement::Owner => &null::NULL_DEREFERENCE,
     };
     forbid_null(builder, rule, pointer);
 }

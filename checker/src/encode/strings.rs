@@ -5,10 +5,11 @@ use solver_shim::{Term, mask};
 use stack_ir::Value;
 
 use super::builder::Builder;
+use super::contents::LONGEST_SEARCH;
 use super::history::{Change, Source, State};
 use super::meanings::Meaning;
-use super::memory::{LONGEST_SEARCH, Overlap, overlap};
 use super::objects::{Place, Storage};
+use super::overlap::{Overlap, overlap};
 use crate::effects::{Inspection, Writes};
 
 /// The text that `pointer` points to, if it is a constant.

@@ -68,7 +68,9 @@ fn is_open_to_call(evaluator: &Evaluator, read: Read, site: Site, writes: Writes
 
 fn read_past(evaluator: &mut Evaluator, state: State, rounds: Rounds, read: Read, write: Write) -> Evaluated {
     let previous = evaluator.behind.history.changes[state].0;
-    if aliasing::is_other_object(evaluator, read, write.place.object) {
+    if aliasing::is_other_object(evaluator, read, write.place.object)
+        || matches!(write.source, Source::Unset | Source::Destroyed)
+    {
         return evaluator.read(previous, rounds, read);
     }
     let base = evaluator.value(write.place.root, rounds)?;
@@ -107,7 +109,7 @@ fn read_past(evaluator: &mut Evaluator, state: State, rounds: Rounds, read: Read
             Ok(this.provided(content, from.is_known))
         }
         Source::Input => input(this, state, rounds, read),
-        Source::Unmodelled => Ok(this.unknown(width)),
+        Source::Unmodelled | Source::Unset | Source::Destroyed => Ok(this.unknown(width)),
     };
     let otherwise = |this: &mut Evaluator| {
         this.branch(

@@ -87,7 +87,7 @@ fn resolve(evaluator: &mut Evaluator, variable: Term, rounds: Rounds) -> Evaluat
     let width = evaluator.terms.width(variable);
     Ok(match evaluator.behind.meanings.get(&variable) {
         Some(Meaning::Input) if rounds != LAST => evaluator.value(variable, LAST)?,
-        Some(Meaning::Input | Meaning::Choice) => {
+        Some(Meaning::Input | Meaning::Choice | Meaning::Guess) => {
             let input = if rounds == LAST { variable } else { like(evaluator, variable) };
             evaluator.note_object(variable, input);
             Real::known(input)
@@ -96,6 +96,12 @@ fn resolve(evaluator: &mut Evaluator, variable: Term, rounds: Rounds) -> Evaluat
             let address = evaluator.value(address, rounds)?;
             let content = evaluator.read_at(state, rounds, address.value, size)?;
             let value = evaluator.terms.resize_unsigned(content.value, width);
+            // A ghost does not have every value that its bytes could.
+            let (low, high) = evaluator.terms.bounds(variable).unsigned;
+            let rank = evaluator.terms.with_constant(Op::Sub, value, low);
+            let is_outside = evaluator.terms.exceeds(rank, high - low);
+            let is_inside = evaluator.terms.not(is_outside);
+            let content = evaluator.provided(content, is_inside);
             evaluator.provided(Real { value, ..content }, address.is_known)
         }
         Some(Meaning::Pure { state, arguments, inspection }) => {

@@ -15,7 +15,7 @@ const DEEPEST_MASK: u32 = 6;
 pub(crate) fn mark_idioms(function: &mut Function, calls: &Calls, symbols: &Symbols, sources: &Sources) {
     let (reader, mut marks, mut inner_arrays) = (Reader { function, calls, symbols, sources }, Vec::new(), Vec::new());
     for block in &function.blocks {
-        for &value in &block.instructions {
+        for &value in block.instructions.iter().filter(|&&value| function.values[value].idiom == Idiom::None) {
             marks.extend(Some((value, reader.idiom(block, value))).filter(|mark| mark.1 != Idiom::None));
             inner_arrays.extend(reader.inner_array(value));
             if let (Op::Store(Access { size: Some(1 | 2), .. }), &[_, stored]) =
@@ -25,7 +25,8 @@ pub(crate) fn mark_idioms(function: &mut Function, calls: &Calls, symbols: &Symb
             }
         }
     }
-    marks.extend(returned_reads(function).into_iter().map(|read| (read, Idiom::Returned)));
+    let returned = returned_reads(function).into_iter().filter(|&read| function.values[read].idiom == Idiom::None);
+    marks.extend(returned.map(|read| (read, Idiom::Returned)));
     for (value, idiom) in marks {
         function.values[value].idiom = idiom;
     }

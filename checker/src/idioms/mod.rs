@@ -1,7 +1,11 @@
 //! What depends on clang's habits or on the source text is recorded in the IR here, before it is encoded.
 
 mod marks;
+mod objects;
+mod predicates;
 mod scope_exits;
 
 pub(crate) use marks::mark_idioms;
+pub(crate) use objects::mark_objects;
+pub(crate) use predicates::mark_predicates;
 pub(crate) use scope_exits::thread_scope_exits;

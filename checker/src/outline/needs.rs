@@ -245,10 +245,7 @@ impl Finder<'_> {
         let (mut position, mut frames) = (unit.function.values[instruction].position, Vec::new());
         let place = |position: Option<_>| sources.place(unit.symbols, position?);
         for frame in unit.function.inlining_chain(instruction) {
-            frames.push(Frame {
-                function: unit.symbols.definition(frame.function).name.as_str().into(),
-                place: place(position),
-            });
+            frames.push(Frame { function: unit.symbols.name_of(frame.function).into(), place: place(position) });
             position = frame.call_position;
         }
         frames.push(Frame { function: self.survey.own.name.clone(), place: place(position) });

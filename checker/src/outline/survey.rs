@@ -2,7 +2,7 @@
 
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
-use stack_ir::{BlockId, Op, Returns, Step, Value};
+use stack_ir::{BlockId, Idiom, Op, Primitive, Returns, Step, Value};
 use stack_summary::{self as summary, Argument, Call, Elsewhere, Globals, Parameters, Summary};
 
 use crate::effects::{Action, Effects, Gives, Length, Usage, Writes, prototype};
@@ -146,6 +146,11 @@ impl<'a> Survey<'a> {
                 }
             }
             Op::Set(_) | Op::Compare(_) => {}
+            // Its result is no function of the arguments and memory.
+            Op::Model(Primitive::Any | Primitive::Guess | Primitive::Address) => {
+                self.own.elsewhere.add(Elsewhere::Globals(Globals::default()))
+            }
+            Op::Model(primitive) if primitive != Primitive::Parts => {}
             _ if op.is_requirement() => {}
             _ => match self.unit.effects(point.value) {
                 Some(effects) => return self.call(point, effects),
@@ -178,6 +183,7 @@ impl<'a> Survey<'a> {
             }
         }
         if let Action::Frees { argument, .. } = effects.action
+            && function.values[point.value].idiom != Idiom::Deletes
             && let Argument::Parameter(parameter, Some(0)) = self.roots[arguments[usize::from(argument)]]
         {
             self.frees.push((point, parameter));

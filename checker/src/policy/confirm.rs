@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashSet;
 use solver_shim::{Extent, Solver, Term};
 
+use super::guesses::rests_on_guess;
 use super::propose::{Proposals, Undecided};
 use crate::doubt::{Answer, Doubt};
 use crate::encode::{self, Encoding, HazardId, Settings, Site};
@@ -138,6 +139,9 @@ impl Judge<'_, '_> {
             observed.push(term);
             if observed.len() < MOST_OBSERVED { encoding.terms.operands(term) } else { &[] }
         });
+        if rests_on_guess(self.unit, encoding, check) {
+            return Err(Doubt::NoExecution);
+        }
         let also_needed = match decision.method {
             // If every outcome is the doomed one, the check is not to blame.
             Method::Forward => Some(!decision.fires),

@@ -2,6 +2,7 @@
 
 mod confirm;
 mod evidence;
+mod guesses;
 mod idle;
 mod outcomes;
 mod propose;

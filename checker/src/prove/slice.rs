@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 use solver_shim::{Op, Term};
+use stack_ir::Idiom;
 
 use super::decision::{Assumption, Bearing, Request};
 use super::index::AtomList;
@@ -31,6 +32,12 @@ pub(crate) struct Focus {
 impl Focus {
     pub fn on(prover: &mut Prover, check: &Check) -> Focus {
         let function = prover.function;
+        if function.values[check.id.instruction].idiom == Idiom::Predicate {
+            // The comparison of a chosen value may have been folded into a test of what chooses it.
+            let mut focus = Focus::of(prover, &check.operands, false);
+            focus.subterms.push(check.condition);
+            return focus;
+        }
         let is_pointer = function.values[function.operands(check.id.instruction)[0]].ty.is_pointer();
         let against_number =
             check.operands.iter().any(|&side| prover.encoding.terms.as_constant(side).is_some_and(|value| value != 0));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use stack_ir::{Op, Position, Value};
+use stack_ir::{Access, Ghost, Idiom, Instruction, OWN_FRAME, Op, Position, Primitive, Value};
 use stack_summary::Origin;
 
 use super::finding::{Cause, Phrase, Spot};
@@ -39,7 +39,12 @@ impl Causes<'_> {
     /// A rule's words in the function's own terms, or those for an argument that a callee first computes with.
     pub fn phrase(&self, hazard: &Hazard, words: &'static str, of_argument: &'static str) -> Phrase {
         let held = || Some(self.holders.name(self.listing, self.names, self.encoding.values[hazard.subject]?)?.1);
-        let name = if self.listing.is_inlined(hazard.subject) { held() } else { self.name(hazard) };
+        let function = self.listing.function;
+        let Instruction { frame, idiom, .. } = function.values[hazard.subject];
+        // What holds a container's size is not the container.
+        let held = || held().filter(|_| idiom != Idiom::Modelled || hazard.rule.rules_out_null);
+        let is_own = frame == OWN_FRAME || (idiom == Idiom::Modelled && function.frames[frame].caller == OWN_FRAME);
+        let name = if is_own { self.name(hazard) } else { held() };
         match self.origin(hazard.instruction, hazard.need) {
             Some(origin) if origin.is_indirect => Phrase { words: of_argument, noun: portable::NOUN, name },
             _ => Phrase { words, noun: hazard.rule.noun, name },
@@ -61,6 +66,22 @@ impl Causes<'_> {
 
     pub fn release(&self, hazard: &Hazard) -> Option<Cause> {
         let call = hazard.release?;
+        let function = self.listing.function;
+        let ending = match function.op(call) {
+            Op::Model(Primitive::Release) => Some(("{} releases that memory here", "its owner")),
+            Op::Model(Primitive::Erase) => Some(("its element is erased here", "")),
+            Op::Model(_) => Some(("the destructor runs here", "")),
+            _ if self.listing.action(call) == Action::None => Some(("it is allocated here", "")),
+            _ => None,
+        };
+        if let Some((words, noun)) = ending {
+            let owner = function.operands(call).first().filter(|&&it| function.values[it].idiom == Idiom::Modelled);
+            return Some(self.located(
+                call,
+                None,
+                Phrase { words, noun, name: owner.and_then(|&it| self.names.spell(it)) },
+            ));
+        }
         let (words, noun, argument) = match self.listing.action(call) {
             Action::EndsScope => ("the variable's scope ends here", "", 0),
             Action::Frees { argument, is_stream: true } => ("{} is closed here", "the stream", argument),
@@ -73,6 +94,28 @@ impl Causes<'_> {
         Some(self.located(call, origin, Phrase { words, noun, name }))
     }
 
+    /// The call that has emptied the owner or the container which a certain hazard is about.
+    pub fn emptying(&self, hazard: &Hazard) -> Option<Cause> {
+        let (function, encoding) = (self.listing.function, self.encoding);
+        let Op::Load(Access { ghost: ghost @ Some(Ghost::Owned | Ghost::Size), .. }) = function.op(hazard.subject)
+        else {
+            return None;
+        };
+        encoding.terms.as_constant(encoding.values[hazard.subject]?).filter(|&constant| constant == 0)?;
+        let address = |access: Value| encoding.values[function.operands(access)[0]];
+        let is_store = |&value: &Value| {
+            matches!(function.op(value), Op::Store(access) if access.ghost == ghost)
+                && address(value) == address(hazard.subject)
+        };
+        let above =
+            function.blocks.iter_enumerated().filter(|block| self.listing.flow.dominates(block.0, hazard.site.block));
+        let earlier =
+            above.flat_map(|block| &block.1.instructions).copied().take_while(|&value| value != hazard.subject);
+        let store = earlier.filter(is_store).last()?;
+        encoding.terms.as_constant(encoding.values[function.operands(store)[1]]?).filter(|&constant| constant == 0)?;
+        Some(self.located(store, None, Phrase { words: "{} is left empty here", noun: "it", name: self.name(hazard) }))
+    }
+
     /// A cause at `instruction`, or in its callee. One in a system header moves out to its caller.
     fn located(&self, instruction: Value, origin: Option<&Origin>, phrase: Phrase) -> Cause {
         let (listing, function) = (self.listing, self.listing.function);
@@ -82,8 +125,7 @@ impl Causes<'_> {
             summarised.map(|frame| (frame.function.clone(), frame.place.clone().map(Spot::InCallee))).collect();
         let mut position = function.values[instruction].position;
         for frame in function.inlining_chain(instruction) {
-            let name = listing.symbols.definition(frame.function).name.as_str();
-            frames.push((name.into(), position.filter(is_shown).map(Spot::Here)));
+            frames.push((listing.symbols.name_of(frame.function).into(), position.filter(is_shown).map(Spot::Here)));
             position = frame.call_position;
         }
         let is_parameter = function.op(instruction).is_requirement();
@@ -92,6 +134,13 @@ impl Causes<'_> {
         let first = spots.iter().position(Option::is_some).unwrap_or(frames.len());
         let call =
             |(index, (name, _)): (usize, (Arc<str>, _))| (name, spots[index + 1].clone().filter(|_| index >= first));
-        Cause { calls: frames.into_iter().enumerate().map(call).collect(), spot: spots[first].clone(), phrase }
+        // Of the C++ library's insides, only the member that was called means anything, and its operators need no name.
+        let outermost = first.checked_sub(1).filter(|_| listing.is_cpp());
+        let hidden = outermost.map_or(0, |index| index + usize::from(frames[index].0.starts_with("operator")));
+        Cause {
+            calls: frames.into_iter().enumerate().skip(hidden).map(call).collect(),
+            spot: spots[first].clone(),
+            phrase,
+        }
     }
 }

@@ -3,7 +3,7 @@
 use stack_ir::Value;
 
 use super::causes::Causes;
-use super::finding::{Becomes, Cause, Claim, Finding, Subject};
+use super::finding::{Becomes, Cause, Claim, Finding, Shown, Subject};
 use super::inputs::{Holders, Inputs};
 use super::simpler;
 use crate::encode::{Encoding, Hazard};
@@ -63,7 +63,8 @@ impl Writer<'_> {
         operation.name = operation.name.or_else(|| self.causes.name(hazard));
         let cause = Some(self.causes.of(hazard)).filter(|cause| !cause.calls.is_empty());
         let callee = cause.as_ref().and_then(|cause| cause.calls.last()).map(|call| call.0.clone());
-        let causes = self.causes.release(hazard).into_iter().chain(cause).collect();
+        let causes =
+            self.causes.release(hazard).or_else(|| self.causes.emptying(hazard)).into_iter().chain(cause).collect();
         let claim = Claim::Undefined { operation, callee, needs_allocation };
         self.finding(hazard.instruction, hazard.rule, claim, causes)
     }
@@ -83,7 +84,15 @@ impl Writer<'_> {
             }
         }
         let goal = [&decision.witness.1[..], &decision.check.operands].concat();
-        let premise = || self.causes.phrase(&leading, leading.rule.premise, portable::PREMISE);
+        let premise = self.causes.phrase(&leading, leading.rule.premise, portable::PREMISE);
+        let inputs = match leading.rule.input {
+            Some(words) => {
+                Vec::from_iter(premise.name.clone().filter(|_| is_met(&leading)).map(|it| (it, Shown::Words(words))))
+            }
+            None => {
+                Inputs { unit: listing, encoding, names, holders: self.holders }.describe(&goal, &hazards, execution)
+            }
+        };
         let claim = Claim::Unstable {
             check: match (&origin.author, id.case) {
                 (Author::Macro(_), case) if origin.quote.is_some() || case.is_none() => Subject::InMacro,
@@ -93,9 +102,8 @@ impl Writer<'_> {
             },
             quote: origin.quote.clone(),
             becomes: self.becomes(decision, origin),
-            premise: (decision.method != Method::Forward).then(premise),
-            inputs: Inputs { unit: listing, encoding, names, holders: self.holders }
-                .describe(&goal, &hazards, execution),
+            premise: (decision.method != Method::Forward).then_some(premise),
+            inputs,
             is_round_before: decision.witness.0 != decision.check.site,
         };
         let probe = (!listing.is_inlined(id.instruction)).then(|| self.probe(decision, &hazards));

@@ -100,6 +100,7 @@ pub(crate) enum Spot {
 pub(crate) enum Shown {
     Address(u128),
     Number(i128),
+    Words(&'static str),
     /// An integer whose sign is not known.
     Bits(u128),
     Float {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 use solver_shim::{Op as TermOp, Term, mask, sign_bit, to_signed};
-use stack_ir::{Conversion, Op, Operator, Type, Value};
+use stack_ir::{Conversion, Ghost, Instruction, OWN_FRAME, Op, Operator, Type, Value};
 
 use super::finding::Shown;
 use crate::effects::Gives;
@@ -32,7 +32,9 @@ impl Holders {
                 TermOp::Variable | TermOp::Ite => !is_computed,
                 _ => true,
             };
-            if let Some(term) = encoding.values[value].filter(is_own).filter(|_| !unit.is_inlined(value)) {
+            let Instruction { op, frame, is_generated, .. } = unit.function.values[value];
+            let is_ghost = ghost_of(op).is_some() && !is_generated && unit.function.frames[frame].caller == OWN_FRAME;
+            if let Some(term) = encoding.values[value].filter(is_own).filter(|_| frame == OWN_FRAME || is_ghost) {
                 holders.entry(term).or_default().push(value);
             }
         }
@@ -44,11 +46,15 @@ impl Holders {
         let holders = self.0.get(&term)?;
         let is_variable = |&value: &Value| match unit.function.op(value) {
             Op::Get(local) => names.of_local(local).is_some(),
-            op => op == Op::Argument,
+            op => op == Op::Argument || ghost_of(op).is_some(),
         };
         let mut ranked = holders.iter().copied().filter(is_variable).chain(holders.iter().copied()).take(32);
         ranked.find_map(|value| Some((value, names.spell(value)?)))
     }
+}
+
+fn ghost_of(op: Op) -> Option<Ghost> {
+    if let Op::Load(access) = op { access.ghost } else { None }
 }
 
 pub(super) struct Inputs<'a> {
@@ -72,7 +78,16 @@ impl Inputs<'_> {
         let mut shown: Vec<(String, Shown)> = Vec::new();
         for (index, &unknown) in tested.iter().chain(&arguments).enumerate() {
             let Some(((value, name), bits)) = self.name(unknown).zip(execution.value(unknown)) else { continue };
+            let member =
+                |member| name.strip_prefix('*').map_or(format!("{name}.{member}"), |it| format!("{it}->{member}"));
+            let (ghost, name) = match ghost_of(function.op(value)) {
+                Some(Ghost::Elements | Ghost::First | Ghost::Position) => continue,
+                ghost @ Some(Ghost::Size | Ghost::Length) => (ghost, member("size()")),
+                ghost @ Some(Ghost::Engaged) => (ghost, member("has_value()")),
+                ghost @ (Some(Ghost::Owned) | None) => (ghost, name),
+            };
             let value = match function.values[value].ty {
+                _ if ghost == Some(Ghost::Engaged) => Shown::Words(if bits & 1 == 1 { "true" } else { "false" }),
                 Type::Pointer { .. } if bits == 0 || index < tested.len() => Shown::Address(bits),
                 Type::Pointer { .. } => continue,
                 Type::Float(width) => Shown::Float { width, bits },

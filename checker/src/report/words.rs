@@ -209,6 +209,7 @@ fn show(value: Shown) -> String {
         Shown::Address(0) => "NULL".into(),
         Shown::Address(bits) | Shown::Bits(bits) => format!("{bits:#x}"),
         Shown::Number(number) => number.to_string(),
+        Shown::Words(words) => words.into(),
         Shown::Float { width: 32, bits } => format!("{:?}", f32::from_bits(bits as u32)),
         Shown::Float { width: 64, bits } => format!("{:?}", f64::from_bits(bits as u64)),
         Shown::Float { bits, .. } => format!("the bits {bits:#x}"),

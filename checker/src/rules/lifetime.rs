@@ -60,3 +60,33 @@ pub(crate) static USE_AFTER_SCOPE: Rule = Rule {
     certain: Some("{} always points to a variable whose scope has ended here"),
     ..Rule::of(Kind::UseAfterScope, Reach::BothWays, About::Operands)
 };
+
+pub(crate) static USE_AFTER_OWNER: Rule = Rule {
+    condition: "p points into what its owner has released",
+    noun: "the pointer or view",
+    premise: "because {} is used after its memory is released",
+    cause: "{} is used here",
+    certain: Some("{} always refers to memory that has been released when it is used here"),
+    hint: Some("keep the owner alive until after the last use, or make a copy"),
+    ..Rule::of(Kind::UseAfterFree, Reach::BothWays, About::Operands)
+};
+
+pub(crate) static USE_AFTER_DESTROY: Rule = Rule {
+    condition: "x is part of a destroyed object",
+    noun: "the member",
+    premise: "because {} is read after its object is destroyed",
+    cause: "{} is read here",
+    certain: Some("{} is always part of a destroyed object when it is read here"),
+    ..Rule::of(Kind::UseAfterDestroy, Reach::BothWays, About::Operands)
+};
+
+pub(crate) static WRONG_RELEASE: Rule = Rule {
+    condition: "p is from another allocator",
+    noun: "the block",
+    premise: "once {} has been released",
+    cause: "{} is released here",
+    certain: Some("{} is released here by a function that does not match its allocation"),
+    hint: Some("pair malloc with free, new with delete, and new[] with delete[]"),
+    needs_allocation: true,
+    ..Rule::of(Kind::InvalidFree, Reach::BothWays, About::Operands)
+};

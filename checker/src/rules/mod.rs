@@ -4,6 +4,7 @@ pub(crate) mod access;
 pub(crate) mod arithmetic;
 pub(crate) mod bounds;
 pub(crate) mod control;
+pub(crate) mod library;
 pub(crate) mod lifetime;
 pub(crate) mod null;
 pub(crate) mod portable;

@@ -3,6 +3,7 @@
 use stack_kinds::Kind;
 
 /// One way to be undefined. The encoder builds its condition. In the words, `{}` is its subject.
+#[derive(Clone, Copy)]
 pub(crate) struct Rule {
     pub kind: Kind,
     pub reach: Reach,
@@ -20,6 +21,8 @@ pub(crate) struct Rule {
     pub certain_of_offset: Option<&'static str>,
     /// Replaces the kind's hint.
     pub hint: Option<&'static str>,
+    /// What its subject is when it is met, if no number says that.
+    pub input: Option<&'static str>,
 
     /// Whether it says that its first operand is not null.
     pub rules_out_null: bool,
@@ -62,6 +65,7 @@ impl Rule {
             certain: None,
             certain_of_offset: None,
             hint: None,
+            input: None,
             rules_out_null: false,
             has_length: false,
             needs_allocation: false,

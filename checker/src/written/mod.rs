@@ -4,7 +4,9 @@ mod arguments;
 mod labels;
 mod listing;
 mod names;
+mod objects;
 mod origin;
+mod predicates;
 mod sense;
 
 pub(crate) use listing::Listing;

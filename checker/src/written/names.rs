@@ -5,10 +5,12 @@ use std::rc::Rc;
 
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
-use stack_ir::{Conversion, ENTRY, GlobalId, Local, OWN_FRAME, Op, Operator, Position, Step, Value};
+use stack_ir::{Conversion, ENTRY, Frame, GlobalId, Local, OWN_FRAME, Op, Operator, Position, Step, Type, Value};
 use stack_source::{ASSIGNMENT, Class, POSTFIX, RELATIONAL, SourceText};
 
 use super::listing::Listing;
+use super::objects;
+use crate::unit::Unit;
 
 /// How many members, elements and loads of an address are matched with the text.
 const LONGEST_DESIGNATOR: usize = 12;
@@ -20,12 +22,14 @@ pub(crate) struct Names<'a> {
     locals: IndexVec<Local, Option<String>>,
     /// By struct and offset, as far as the function names them outside macros.
     members: OnceCell<FxHashMap<(u32, u64), String>>,
+    slots: OnceCell<FxHashMap<Value, String>>,
 }
 
 impl<'a> Names<'a> {
     pub fn new(listing: &'a Listing<'a>) -> Names<'a> {
         let function = listing.function;
-        let mut names = Names { listing, locals: index_vec![None; function.locals.len()], members: OnceCell::new() };
+        let (members, slots) = Default::default();
+        let mut names = Names { listing, locals: index_vec![None; function.locals.len()], members, slots };
         for value in function.instructions() {
             let (Op::Get(local) | Op::Set(local)) = function.op(value) else { continue };
             if names.locals[local].is_none() {
@@ -150,7 +154,11 @@ impl<'a> Names<'a> {
                     .find(|&set| matches!(function.op(set), Op::Set(_)) && function.operands(set) == [value]);
                 let Some(Op::Set(local)) = copy.map(|set| function.op(set)) else {
                     // A number that is kept in memory may be the bits of a struct.
-                    return self.parameter_name(value).filter(|_| function.values[value].ty.is_pointer());
+                    let name = self.parameter_name(value)?;
+                    return match function.values[value].ty {
+                        Type::Pointer { .. } => Some(name),
+                        _ => objects::is_duration(self.listing, value).then(|| format!("{name}.count()")),
+                    };
                 };
                 self.locals[local].clone()
             }
@@ -170,8 +178,14 @@ impl<'a> Names<'a> {
                 (to >= from || to == 1).then(|| inner(0))?
             }
             Op::Call(_) => self.call_text(value),
-            Op::Load(_) => self.designator(value, operands[0]),
+            Op::Load(_) => match objects::object_of(function, value) {
+                Some(object) => self.object(object, function.frames[function.values[value].frame], depth),
+                None => self.designator(value, operands[0]),
+            },
             Op::Slot { .. } => {
+                if let Some(name) = self.slots.get_or_init(|| objects::names_of_slots(self.listing)).get(&value) {
+                    return Some(name.clone());
+                }
                 let is_use = |&user: &Value| {
                     matches!(function.op(user), Op::Load(_) | Op::Offset { step: Step::Element { .. }, .. })
                         && function.operands(user)[0] == value
@@ -195,6 +209,42 @@ impl<'a> Names<'a> {
             }),
             _ => None,
         }
+    }
+
+    /// The library object at `address`, whose member `call` is.
+    fn object(&self, mut address: Value, call: Frame, depth: u32) -> Option<String> {
+        let Listing { unit: Unit { function, symbols, .. }, sources } = *self.listing;
+        let is_in_library =
+            |value: Value| function.values[value].position.is_some_and(|at| sources.is_system_header(symbols, at.file));
+        if is_in_library(address) {
+            // An adaptor such as `std::stack` stands for the container that it starts with.
+            while is_in_library(address) {
+                address = match function.op(address) {
+                    Op::Get(_) | Op::Offset { step: Step::Member { offset: 0, .. }, .. } => {
+                        function.operands(address)[0]
+                    }
+                    _ => return None,
+                };
+            }
+            return self.spell_within(address, depth.checked_sub(1)?).map(|it| it.trim_start_matches('&').into());
+        }
+        if !matches!(function.op(address), Op::Get(_) | Op::Load(_)) {
+            return self.spell_within(address, depth.checked_sub(1)?).map(|name| name.trim_start_matches('&').into());
+        }
+        let (text, token) = self.token_of(address)?;
+        let span = text.designator_at(token, 0);
+        if function.frames.iter().any(|frame| frame.call == Some(address)) {
+            return match text.spelling(span.end) {
+                _ if text.spelling(token) == b"*" => Some(text.quote(span)),
+                b"->" => Some(format!("*{}", text.quote(span))),
+                _ => self.call_text(address),
+            };
+        }
+        // A pointer to the object reads like a reference to it, but for the operator beside it.
+        let (name, callee) = (self.spell_within(address, depth.checked_sub(1)?)?, symbols.name_of(call.function));
+        let has_arrow = text.spelling(span.end) == b"->" && callee != "operator->";
+        let has_star = text.before(span.start) == b"*" && callee != "operator*" && text.spelling(span.end) != b".";
+        Some(if has_arrow || has_star { format!("*{name}") } else { name })
     }
 
     /// The variable, member or element at `value`'s position that `address` is the address of.

@@ -6,12 +6,13 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use stack_ir::{BlockId, GlobalId, Instruction, Op, Position, Relation, Returns, Value};
+use stack_ir::{BlockId, GlobalId, Idiom, Instruction, Op, Position, Relation, Returns, Value};
 use stack_source::{Form, SourceText, Span};
 
 use super::arguments::{self, Match, Matcher};
 use super::listing::Listing;
 use super::names::Names;
+use super::predicates::Predicate;
 use super::{labels, sense};
 use crate::effects::Action;
 
@@ -109,7 +110,17 @@ struct Classifier<'a> {
 impl Classifier<'_> {
     fn read_text(&self, origin: &mut Origin, text: &SourceText, token: usize, position: Position) {
         let (listing, names, check) = (self.listing, self.names, self.check.instruction);
-        let own_expansion = self.macro_at(text, token);
+        let predicate =
+            (self.instruction.idiom == Idiom::Predicate).then(|| Predicate::new(listing, names, check, text));
+        let own_expansion = match predicate.as_ref().and_then(Option::as_ref) {
+            Some(predicate) if predicate.is_at(token) => None,
+            Some(_) => text.invocation_at(token).or(Some(token..token + 1)),
+            None => self.macro_at(text, token),
+        };
+        let reading = predicate.flatten().map(|predicate| match &own_expansion {
+            Some(span) => predicate.read_within(span.start + 2..span.end.saturating_sub(1)),
+            None => predicate.read_at(token),
+        });
         let quote = |tokens: Range<usize>| Quote {
             text: text.quote(tokens.clone()),
             identity: text.identity(tokens.clone()),
@@ -120,6 +131,7 @@ impl Classifier<'_> {
                 origin.quote = text.closer(token + 1, 200).map(|close| quote(token + 2..close.max(token + 2)));
                 return;
             }
+            _ if reading.is_some() => reading.clone().flatten().map_or(Match::None, |reading| Match::One(reading.0)),
             Some(_) if self.looks_generated() => Match::None,
             Some(span) => {
                 Matcher { listing, names, text, arguments: span.start + 2..span.end.saturating_sub(1) }.find(check)
@@ -141,6 +153,7 @@ impl Classifier<'_> {
         } else if let Match::One(test) = test {
             origin.position = Some(text.position_of(test.anchor, position));
             origin.is_negated = match test.form {
+                _ if reading.is_some() => reading.flatten().and_then(|reading| reading.1),
                 Form::Comparison(_) => Some(false),
                 Form::Truth => sense::is_negated(listing, names, check, text, test.span.clone()),
             };
@@ -166,6 +179,7 @@ impl Classifier<'_> {
         let position = function.values[function.operands(self.check.instruction)[0]].position;
         if let Some((position, (text, token))) = position.and_then(|at| Some((at, self.listing.token_at(at)?)))
             && is_unexplained
+            && self.instruction.idiom != Idiom::Predicate
             && self.has_form(Form::Truth)
         {
             let mut at_operand = Classifier { ..*self };

@@ -36,7 +36,7 @@ pub(super) fn operation<'m>(
     };
     let op = match opcode {
         LLVMAtomicRMW | LLVMAtomicCmpXchg => {
-            let access = Access { size: None, alignment: 1, is_volatile: false, is_atomic: true, tag: None };
+            let access = Access { alignment: 1, is_atomic: true, ..Access::PLAIN };
             lifter.append(Op::Load(access), Type::Unmodelled, &operands[..1]);
             Op::Effect
         }
@@ -97,7 +97,14 @@ fn access<'m>(lifter: &mut Lifter<'_, 'm>, facts: &AccessFacts, instruction: Val
         lifter.append(Op::Effect, Type::Void, &[]);
     }
     let (size, tag) = (Some(facts.size).filter(|&size| size > 0), lifter.table.tag(facts.tag, instruction));
-    Access { size, alignment: facts.alignment, is_volatile: facts.is_volatile, is_atomic: facts.is_atomic, tag }
+    Access {
+        size,
+        alignment: facts.alignment,
+        is_volatile: facts.is_volatile,
+        is_atomic: facts.is_atomic,
+        tag,
+        ghost: None,
+    }
 }
 
 fn load<'m>(lifter: &mut Lifter<'_, 'm>, load: Value<'m>) {

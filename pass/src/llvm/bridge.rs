@@ -155,6 +155,21 @@ mod ffi {
         must_progress: bool,
     }
 
+    /// As the IR's `Signature`. The name is empty if there is none.
+    struct SignatureFacts {
+        scope: String,
+        scope_arguments: Vec<String>,
+        name: String,
+        parameters: Vec<String>,
+        is_const: bool,
+        is_template: bool,
+        has_result_slot: bool,
+        copies_arguments: bool,
+        object_size: u64,
+        object_alignment: u64,
+        referent_size: u64,
+    }
+
     /// What the attributes of a parameter, argument or result say.
     struct Promises {
         non_null: NonNull,
@@ -234,6 +249,7 @@ mod ffi {
         fn constant_facts(module: &Module, constant: &Value) -> ConstantFacts;
         fn global_facts(global: &Value) -> GlobalFacts;
         fn function_facts(function: &Value) -> FunctionFacts;
+        fn signature_facts(function: &Value) -> SignatureFacts;
         fn instruction_count(function: &Value) -> usize;
         /// For an argument of a function or call, or with `u32::MAX` for a call's result.
         fn promises(function_or_call: &Value, index: u32) -> Promises;
