@@ -4,4 +4,4 @@
 // RUN: %check -x c++ %s 2>&1 | count 0
 int first, second;
 // CHECK: [unrelated-pointers]
-int before(void) { return &first < &second; }
+int before(void) { int *a = &first, *b = &second; return a < b; }
