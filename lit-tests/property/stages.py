@@ -11,6 +11,8 @@ from remarks import CLANG, LOAD
 
 tests = Path(os.environ["PROJECT"], "lit-tests")
 sources = [path for path in sorted(tests.rglob("*.c*")) if path.suffix != ".py" and "%expect" in path.read_text()]
+# Some need a library that may be missing.
+sources = [path for path in sources if "\n// REQUIRES" not in path.read_text()]
 seen = {"sat": 0, "unsat": 0}
 for source in sources:
     flags = " ".join(re.findall(r"(?m)^// flags: (.*)", source.read_text())).split()

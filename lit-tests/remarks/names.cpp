@@ -9,12 +9,12 @@ struct Node { int value; Node *kids[4]; Node **more; };
 int member_array(Node *p, int i) { int v = p->kids[i]->value; return !p->kids[i] ? 0 : v; }
 // CHECK: unstable code: {{.*}} once 'p->more[1]' has been dereferenced; it was meant to fire for p->more[1] = NULL;
 int member_pointer(Node *p) { int v = p->more[1]->value; return p->more[1] ? v : 0; }
-// CHECK: unstable code: {{.*}} once 'nodes[i]' has been dereferenced; it was meant to fire for nodes[i] = NULL;
+// CHECK: unstable code: {{.*}} once 'nodes[i]' has been dereferenced; it was meant to fire for nodes[i] = NULL, i = 0;
 int element(std::vector<Node *> &nodes, int i) { int v = nodes[i]->value; return nodes[i] ? v : 0; }
 // CHECK: unstable code: 'p.get() == nullptr' is always false
 int smart(std::unique_ptr<Node> &p) { int v = p->value; return p.get() == nullptr ? 0 : v; }
-// CHECK: unstable code: 'i >= 4' is always false once 'i' has indexed the array
-// CHECK-NEXT: names.cpp:[[#@LINE+1]]:{{.*}} cause: this index must be within the array here
+// CHECK: unstable code: 'i >= 4' is always false once 'a' has been indexed; it was meant to fire for i = 4;
+// CHECK-NEXT: names.cpp:[[#@LINE+1]]:{{.*}} cause: the index must be within 'a' here
 int wrapped(std::array<int, 4> &a, unsigned long i) { int v = a[i]; return i >= 4 ? 0 : v; }
 // CHECK: unstable code: 'p->value < n' becomes 'old(p->value) < 0' {{.*}} n = {{[0-9]+}}, p->value = {{[0-9]+}};
 int compound(Node *p, int n) { p->value += n; return p->value < n; }

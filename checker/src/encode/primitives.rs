@@ -25,8 +25,14 @@ pub(super) fn primitive(builder: &mut Builder, memory: &mut Memory, primitive: P
             builder.hazard(&library::EMPTY_CONTAINER, operands[0], is_empty, &terms[1..]);
         }
         Primitive::RequireIndex => {
-            let is_inside = builder.out.terms.binary(TermOp::Ult, terms[1], terms[2]);
-            let is_outside = builder.out.terms.not(is_inside);
+            let all = &mut builder.out.terms;
+            let is_outside = match all.as_constant(terms[2]) {
+                Some(length @ 1..) => all.exceeds(terms[1], length - 1),
+                _ => {
+                    let is_inside = all.binary(TermOp::Ult, terms[1], terms[2]);
+                    all.not(is_inside)
+                }
+            };
             builder.hazard(&library::CONTAINER_INDEX, operands[0], is_outside, &terms[1..]);
         }
         Primitive::RequirePosition => {

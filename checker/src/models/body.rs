@@ -3,7 +3,7 @@
 use smallvec::smallvec;
 use stack_ir::{
     Access, Block, BlockId, Comparison, Conversion, ENTRY, Function, Ghost, GlobalId, Idiom, Op, Operator, Primitive,
-    Relation, Signature, Step, Type, Value,
+    Relation, Requirement, Signature, Step, Type, Value,
 };
 
 use super::table::Class;
@@ -210,6 +210,16 @@ impl<'a> Body<'a> {
     /// The argument with this index, if it is a number as wide as a word.
     pub fn number_argument(&self, index: usize) -> Option<Value> {
         self.arguments.get(index).copied().filter(|&argument| self.type_of(argument) == self.word)
+    }
+
+    /// The length of the first argument, if that is a C string.
+    pub fn measured_argument(&mut self) -> Option<Value> {
+        let (character, text) = (self.parameter(0).strip_prefix("const ")?.strip_suffix('*')?, self.arguments[0]);
+        if character == "char" {
+            return Some(self.add(Op::Model(Primitive::Measure), self.word, &[text]));
+        }
+        self.add(Op::RequireNonNull(Requirement::Argument), Type::Void, &[text]);
+        Some(self.guess(0))
     }
 
     pub fn template_argument(&self, index: usize) -> &'a str {

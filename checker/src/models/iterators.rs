@@ -27,14 +27,12 @@ pub(super) fn is_comparison(name: &str) -> bool {
 /// `range` is a container whose end the iterator must not be at.
 pub(super) fn iterator(body: &mut Body, class: Class, range: Option<Container>) -> Modelled {
     let (this, signature, name) = (body.this, body.signature, &*body.signature.name);
-    let is_like = |parameter: &String| Class::named(parameter) == Some(class);
-    let other = body
-        .arguments
-        .first()
-        .copied()
-        .filter(|&it| signature.parameters.iter().all(is_like) && body.type_of(it).is_pointer());
-    let is_address =
-        signature.copies_arguments || signature.parameters.iter().all(|parameter| parameter.ends_with('&'));
+    // A converting constructor may have another parameter, which only chooses the overload.
+    let parameters =
+        &signature.parameters[..signature.parameters.len().min(if signature.is_constructor() { 1 } else { 2 })];
+    let is_like = parameters.iter().all(|parameter| Class::named(parameter) == Some(class));
+    let other = body.arguments.first().copied().filter(|&other| is_like && body.type_of(other).is_pointer());
+    let is_address = signature.copies_arguments || parameters.iter().all(|parameter| parameter.ends_with('&'));
     // libc++ converts its iterators by value.
     let other = match other {
         Some(other) if is_address => Some(body.get(other, 0, Ghost::Position)),

@@ -1,6 +1,6 @@
 //! What `basic_string` has besides the members of a container.
 
-use stack_ir::{Ghost, Op, Operator, Primitive, Relation, Requirement, Type, Value};
+use stack_ir::{Ghost, Op, Operator, Primitive, Relation, Value};
 
 use super::body::{Body, Modelled, Unlisted, is_movable};
 use super::containers::{self, Container};
@@ -15,7 +15,7 @@ pub(super) fn string(body: &mut Body) -> Modelled {
     let is_search = SEARCHES.split(' ').any(|known| known == signature.name);
     // Unless a count follows it, a pointer is a C string.
     let is_counted = body.number_argument(if is_search { 2 } else { 1 }).is_some();
-    let text = if is_counted || body.parameter(1).ends_with('*') { None } else { measured_argument(body) };
+    let text = if is_counted || body.parameter(1).ends_with('*') { None } else { body.measured_argument() };
     let new_size = match (&*signature.name, text) {
         _ if is_search => {
             let size = own.size(body);
@@ -77,16 +77,6 @@ pub(super) fn sum(body: &mut Body) -> Modelled {
     }
     Container { class: Class::String, address }.change(body, size);
     Ok(None)
-}
-
-/// The length of the first argument, if that is a C string.
-pub(super) fn measured_argument(body: &mut Body) -> Option<Value> {
-    let character = body.parameter(0).strip_prefix("const ")?.strip_suffix('*')?;
-    if character == "char" {
-        return Some(body.add(Op::Model(Primitive::Measure), body.word, &[body.arguments[0]]));
-    }
-    body.add(Op::RequireNonNull(Requirement::Argument), Type::Void, &[body.arguments[0]]);
-    Some(body.guess(0))
 }
 
 /// The size of the part that a position and a count name.

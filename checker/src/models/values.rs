@@ -4,7 +4,6 @@
 use stack_ir::{Ghost, Operator, Primitive, Type, Value};
 
 use super::body::{Body, Modelled, Unlisted};
-use super::strings;
 use super::table::{Class, is_of_libcxx};
 
 pub(super) fn optional(body: &mut Body, class: Class) -> Modelled {
@@ -55,7 +54,7 @@ pub(super) fn view(body: &mut Body, class: Class) -> Modelled {
     let layout = if class == Class::Span { [1, 0] } else { string_view_layout(body) };
     let [length_at, address_at] = layout.map(|words| words * body.word_size());
     if class == Class::StringView && signature.is_constructor() && signature.parameters.len() == 1 {
-        let length = strings::measured_argument(body).ok_or(Unlisted)?;
+        let length = body.measured_argument().ok_or(Unlisted)?;
         body.set(this, length_at, Ghost::Length, length);
         body.set(this, address_at, Ghost::Position, body.arguments[0]);
         return Ok(None);
