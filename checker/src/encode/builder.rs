@@ -36,6 +36,8 @@ pub(super) struct Builder<'a> {
     pub unset: IndexVec<Value, Term>,
     /// The need of the callee's summary that is being encoded.
     pub need: Option<u8>,
+    /// The latest `select` that gave each term of a byte, which may be the result of `<=>`.
+    pub choices: FxHashMap<Term, Value>,
     settings: &'a Settings,
     latest_hazard: FxHashMap<Term, HazardId>,
     /// The results of functions that are not modelled, by their meaning and width.
@@ -67,9 +69,9 @@ impl<'a> Builder<'a> {
                 frees: false,
             },
         };
-        let (site, unset, (latest_hazard, results)) =
-            (Site::start_of(ENTRY), index_vec![Term::FALSE; values], Default::default());
-        Builder { unit, out, site, current: Value::new(0), unset, need: None, settings, latest_hazard, results }
+        let (site, unset, current) = (Site::start_of(ENTRY), index_vec![Term::FALSE; values], Value::new(0));
+        let (choices, latest_hazard, results) = Default::default();
+        Builder { unit, out, site, current, unset, need: None, choices, settings, latest_hazard, results }
     }
 
     /// Leaves the current site for `site`.

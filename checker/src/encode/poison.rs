@@ -19,7 +19,11 @@ pub(super) fn select(builder: &mut Builder, operands: &[Value]) -> Option<Term> 
     guard(builder, operands[1], condition, &[operands[0], operands[2]]);
     guard(builder, operands[2], otherwise, &operands[..2]);
     builder.expose_all(&operands[1..]);
-    Some(builder.out.terms.ite(condition, a, b))
+    let chosen = builder.out.terms.ite(condition, a, b);
+    if builder.width() == Some(8) {
+        builder.choices.insert(chosen, builder.current);
+    }
+    Some(chosen)
 }
 
 pub(super) fn freeze(builder: &mut Builder, operand: Value) -> Option<Term> {

@@ -38,13 +38,8 @@ fn three_way(builder: &Builder, value: Value) -> Option<(Term, [Value; 2])> {
         ordering = narrow;
     }
     let here = function.values[builder.current].position;
-    let is_it = |value: &Value| {
-        function.op(*value) == Op::Select
-            && builder.out.values[*value] == Some(ordering)
-            && function.own_position(*value) == here
-    };
-    let is_choice = terms.op(ordering) == TermOp::Ite && terms.width(ordering) == 8;
-    let select = function.instructions().take_while(|_| is_choice).find(is_it)?;
+    let is_written_here = |&&select: &&Value| terms.op(ordering) == TermOp::Ite && function.own_position(select) == here;
+    let select = *builder.choices.get(&ordering).filter(is_written_here)?;
     Some((ordering, sides_of(function, function.operands(select)[0])?))
 }
 
