@@ -1,9 +1,10 @@
 //! Analyses a translation unit, callees first, so that each function meets their summaries.
 
 use rustc_hash::FxHashMap;
-use stack_ir::{Function, GlobalId, Position};
-use stack_summary::{Export, Imports, Outline, Target, Unit, link};
+use stack_ir::{Function, GlobalId, Language, Position};
+use stack_summary::{ALLOCATOR, ALLOCATOR_NAME, Export, Imports, Outline, Target, Unit, link};
 
+use crate::effects::replaces_allocator;
 use crate::filter;
 use crate::host::{Files, Host};
 use crate::options::{Options, Stage};
@@ -36,22 +37,33 @@ pub fn analyse(host: &mut dyn Host, files: &dyn Files, options: &Options, settin
     let mut run = Run { stages, exports: setting.exports, outcomes: FxHashMap::default() };
     callees_first(&functions, &mut run);
 
-    let (host, mut findings, mut notes, mut unit) = (run.stages.host, Vec::new(), Vec::new(), Unit::default());
+    let Stages { host, mut preparer, .. } = run.stages;
+    let (mut findings, mut notes, mut unit) = (Vec::new(), Vec::new(), Unit::default());
     for &id in &functions {
-        let outcome = run.outcomes.remove(&id).unwrap_or_default();
+        let mut outcome = run.outcomes.remove(&id).unwrap_or_default();
         findings.extend(outcome.findings);
         notes.extend(outcome.notes);
         if setting.exports {
+            if let (Some(outline), Language::Cpp) = (&mut outcome.outline, host.symbols().language)
+                && let Some(foreign) = preparer.owners.of(host, id)
+            {
+                (outline.own.spares_owners, outline.near_owners) = (true, foreign.to_vec());
+            }
             let globals = &host.symbols().globals;
+            let near_owners = outcome.outline.iter().flat_map(|outline| &outline.near_owners).copied();
             let callees = outcome.outline.iter().flat_map(|outline| &outline.calls).map(|call| call.callee);
             let wished = outcome.interests.iter().flat_map(|interest| &interest.0).map(|wish| wish.0);
-            for symbol in callees.chain(wished).chain([id.raw()]) {
-                unit.names.entry(symbol).or_insert_with(|| globals[GlobalId::from_raw(symbol)].name.clone());
+            for symbol in callees.chain(near_owners).chain(wished).chain([id.raw()]) {
+                unit.names.entry(symbol).or_insert_with(|| match symbol {
+                    ALLOCATOR => ALLOCATOR_NAME.into(),
+                    _ => globals[GlobalId::from_raw(symbol)].name.clone(),
+                });
             }
             unit.definitions.insert(id.raw(), Export { is_static: globals[id].is_static, outline: outcome.outline });
             unit.interests.extend(outcome.interests);
         }
     }
+    unit.replaces_allocator = setting.exports && replaces_allocator(host.symbols());
     filter::drop_repeats_of_callees(&mut findings);
     if !options.pedantic {
         filter::drop_disputed_instantiations(&mut findings, host, &functions);
@@ -101,7 +113,7 @@ impl Visitor for Run<'_> {
         // A function in a cycle was analysed before some of its callees.
         for &id in component {
             let (symbols, summaries) = (self.stages.host.symbols(), &self.stages.preparer.summaries);
-            let summary = |symbol| summaries.of(symbols, GlobalId::from_raw(symbol)).cloned();
+            let summary = |symbol| summaries.of_symbol(symbols, symbol).cloned();
             let mut news =
                 self.outcomes[&id].interests.iter().filter(|it| it.0.iter().any(|wish| places.contains_key(&wish.0)));
             if news.any(|interest| interest.is_met(summary)) {

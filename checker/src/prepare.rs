@@ -4,9 +4,10 @@
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use stack_ir::{Flow, Function, GlobalId, Instruction, Language, Op, Primitive, Returns, Symbols, Value};
+use stack_ir::{Flow, Function, Ghost, GlobalId, Idiom, Instruction, Language, Op, Primitive, Returns, Symbols, Value};
+use stack_summary::{ALLOCATOR, Symbol};
 
-use crate::effects::{Calls, Library, Summaries};
+use crate::effects::{Calls, Library, Owners, Summaries, Writes};
 use crate::host::Host;
 use crate::idioms;
 use crate::models::{self, Models};
@@ -43,6 +44,7 @@ pub(crate) struct Preparer {
     models: Models,
     library: Library,
     pub summaries: Summaries,
+    pub owners: Owners,
     initialised: FxHashSet<GlobalId>,
 }
 
@@ -84,9 +86,36 @@ impl Preparer {
         let flow = Flow::order_blocks(&mut function);
         stack_ir::promote_locals(&mut function, &flow);
         self.lift_what_proofs_read(host, &function);
-        let calls = Calls::describe(&function, host.symbols(), &mut self.library, &self.summaries);
+        let mut calls = Calls::describe(&function, host.symbols(), &mut self.library, &self.summaries);
+        self.note_spared_owners(host, &function, &mut calls);
         idioms::mark_idioms(&mut function, &calls, host.symbols(), sources);
         Prepared { function, flow, calls }
+    }
+
+    /// Only the calls between two reads of smart pointers are worth the look at their callees.
+    fn note_spared_owners(&mut self, host: &mut dyn Host, function: &Function, calls: &mut Calls) {
+        if host.symbols().language != Language::Cpp {
+            return;
+        }
+        let reads_owner = |&value: &Value| matches!(function.op(value), Op::Load(it) if it.ghost == Some(Ghost::Owned));
+        let all: Vec<Value> = function.instructions().skip_while(|value| !reads_owner(value)).collect();
+        for &value in &all[..all.iter().rposition(reads_owner).unwrap_or(0)] {
+            let Instruction { op, idiom, frame, .. } = function.values[value];
+            let callee = match op {
+                Op::Effect if idiom == Idiom::Modelled => Some(function.frames[frame].function),
+                _ if calls.of(value).is_some_and(|it| it.writes == Writes::AsAllocator) => {
+                    let is_known = self.summaries.of_symbol(host.symbols(), ALLOCATOR).is_some();
+                    calls.sparing_owners.insert(value, Vec::from_iter((!is_known).then_some(ALLOCATOR)));
+                    continue;
+                }
+                _ => calls.open_callee(value),
+            };
+            if let Some(foreign) = callee.and_then(|id| self.owners.of(host, id)) {
+                let is_open =
+                    |&it: &Symbol| self.summaries.of_symbol(host.symbols(), it).is_none_or(|it| !it.spares_owners);
+                calls.sparing_owners.insert(value, foreign.iter().copied().filter(is_open).collect());
+            }
+        }
     }
 
     /// The initialisers of variables that nothing writes, and of strings that the library is given.

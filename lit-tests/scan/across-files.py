@@ -110,3 +110,20 @@ for name, function, more, excluded, is_found in [
 
 project = Project("broken", files | {"peek.c": READS + "}"}).compile_all()
 assert "not followed, because they failed; one is peek.c" in project.scan("late.c", status=0)
+
+# A smart pointer that others can reach outlives a call, unless that or the project's own allocator may reset it.
+HEAD = "#include <cstdlib>\n#include <memory>\n#include <set>\nstruct Job { std::set<int> seen; void note(); };\n"
+HEAD += "extern std::shared_ptr<Job> current;\n"
+USES = "int run(const std::shared_ptr<Job> &job) { job->note(); return job ? 0 : 1; }\n"
+INSERTS, HANDLES = "void Job::note() { seen.insert(1); }", "void f() { std::set_new_handler([] { current.reset(); }); }"
+for name, bodies, excluded, is_found in [
+    ("spared", [INSERTS], [], True),
+    ("reset", ["void Job::note() { current.reset(); }"], [], False),
+    ("reset-further", ["void drop(); void Job::note() { drop(); }", "void drop() { current.reset(); }"], [], False),
+    ("own-new", [INSERTS, "void *operator new(size_t n) { current.reset(); return malloc(n); }"], [], False),
+    ("handler", [INSERTS, HANDLES], [], False),
+    ("excluded-handler", [INSERTS, HANDLES], ["--exclude", "job1.cpp"], False),
+]:
+    sources = {"run.cpp": HEAD + USES, **{f"job{index}.cpp": HEAD + body for index, body in enumerate(bodies)}}
+    project = Project(name, sources).database([(f"../{file}", ["c++", "-O2", "-c", f"../{file}"]) for file in sources])
+    assert project.places(*excluded, status=int(is_found)) == ["run.cpp:6"] * is_found, name

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use path_clean::PathClean;
 use rustc_hash::FxHashSet;
 use stack_source::{Class, SourceText, decode, is_system_path, is_word_byte};
+use stack_summary::ALLOCATOR_NAME;
 
 use crate::command;
 use crate::memo::Memo;
@@ -42,7 +43,15 @@ pub fn defined_in(source: &Path) -> FxHashSet<String> {
 }
 
 fn with_bodies(text: &SourceText) -> FxHashSet<String> {
-    invoked(text, |next| text.class(next) == Some(Class::Word) || matches!(text.spelling(next), b"{" | b":" | b"->"))
+    let starts_body =
+        |next| text.class(next) == Some(Class::Word) || matches!(text.spelling(next), b"{" | b":" | b"->");
+    let replaces_allocator = (0..).take_while(|&token| text.class(token).is_some()).any(|token| {
+        matches!(
+            (text.before(token), text.spelling(token)),
+            (b"operator", b"new" | b"delete") | (_, b"set_new_handler")
+        )
+    });
+    invoked(text, starts_body).into_iter().chain(replaces_allocator.then(|| ALLOCATOR_NAME.into())).collect()
 }
 
 /// The names before a list in parentheses, if the token after the list fits.

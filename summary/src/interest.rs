@@ -24,6 +24,7 @@ pub enum Wish {
     /// It neither writes through the pointer nor keeps it.
     LeavesAlone(u8),
     WritesLittle,
+    SparesOwners,
     Returns,
     Allocates,
     /// It gives a block that is not set, one of a fixed size below this, or one whose size is made from this argument.
@@ -57,6 +58,7 @@ impl Wish {
                 !summary.keeps.has(index.into()) && summary.writes.iter().all(|extent| extent.parameter != index)
             }
             Wish::WritesLittle => summary.elsewhere != Elsewhere::Anything,
+            Wish::SparesOwners => summary.spares_owners,
             Wish::Returns => summary.returns == Returns::Always,
             Wish::Allocates => matches!(summary.gives, Gives::Block { .. }),
             Wish::AllocatesUnset => matches!(summary.gives, Gives::Block { contents: Contents::Unset, .. }),

@@ -14,7 +14,7 @@ mod values;
 
 pub use interest::{Interest, Wish};
 pub use link::{Target, link};
-pub use outline::{Argument, Call, Case, Outline, Pass, Result, Symbol, Timing};
+pub use outline::{ALLOCATOR, ALLOCATOR_NAME, Argument, Call, Case, Outline, Pass, Result, Symbol, Timing};
 pub use project::{Export, Imports, Project, Unit};
 pub use summary::{
     Contents, Demand, Elsewhere, Extent, Frame, Gives, Globals, Need, Origin, Parameters, Place, Prototype, Returns,

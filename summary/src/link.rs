@@ -57,7 +57,29 @@ pub fn link(outlines: &[&Outline], resolve: impl Fn(usize, Symbol) -> Target) ->
             }
         }
     }
+    settle_owners(outlines, &resolve, &mut summaries);
     summaries
+}
+
+/// A function spares smart pointers only if all that it names for this do.
+fn settle_owners(outlines: &[&Outline], resolve: impl Fn(usize, Symbol) -> Target, summaries: &mut [Arc<Summary>]) {
+    let mut callers = vec![Vec::new(); outlines.len()];
+    let mut pending: Vec<usize> = (0..outlines.len()).filter(|&index| !outlines[index].own.spares_owners).collect();
+    for (caller, outline) in outlines.iter().enumerate() {
+        for &symbol in &outline.near_owners {
+            match resolve(caller, symbol) {
+                Target::Outlines(callees) => callees.into_iter().for_each(|callee| callers[callee].push(caller)),
+                Target::Known(summary) if summary.spares_owners => {}
+                Target::Known(_) | Target::Unknown => pending.push(caller),
+            }
+        }
+    }
+    while let Some(index) = pending.pop() {
+        if summaries[index].spares_owners {
+            Arc::make_mut(&mut summaries[index]).spares_owners = false;
+        }
+        pending.append(&mut callers[index]);
+    }
 }
 
 pub(crate) fn summary_of(target: &Target, summaries: &[Arc<Summary>]) -> Option<Arc<Summary>> {
@@ -228,6 +250,7 @@ mod tests {
             needs: Vec::from_iter(dereferences.then_some(need)),
             passes: (0..callees.len() as u32).map(pass).collect(),
             result: None,
+            near_owners: callees.to_vec(),
             own: Summary {
                 name: name.into(),
                 prototype,
@@ -235,6 +258,7 @@ mod tests {
                 returns: Returns::Always,
                 writes: Vec::new(),
                 elsewhere: Elsewhere::Nothing,
+                spares_owners: true,
                 keeps: Parameters::NONE,
                 tests: Parameters::NONE,
                 gives: Gives::Anything,
@@ -264,6 +288,13 @@ mod tests {
         let all = linked(&[&bodies[..], &[outline("a", &[12], false), outline("b", &[13], false)]].concat());
         assert_eq!((all[3].needs.len(), all[3].returns), (1, Returns::Always));
         assert_eq!((all[4].needs.len(), all[4].returns, all[4].elsewhere), (0, Returns::Maybe, Elsewhere::Anything));
+    }
+
+    #[test]
+    fn smart_pointers_are_spared_through_recursion_but_not_past_an_unknown_callee() {
+        let calls: [&[Symbol]; 4] = [&[2], &[1], &[4], &[1, 0]];
+        let all = linked(&calls.map(|callees| outline("f", callees, false)));
+        assert_eq!(Vec::from_iter(all.iter().map(|it| it.spares_owners)), [true, true, false, false]);
     }
 
     #[test]

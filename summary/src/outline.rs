@@ -7,6 +7,10 @@ use crate::summary::{Frame, Globals, Need, Prototype, Summary};
 /// A function, by its number in one translation unit.
 pub type Symbol = u32;
 
+/// Stands for `operator new`, `malloc` and all their kin. No linker has that name.
+pub const ALLOCATOR: Symbol = Symbol::MAX;
+pub const ALLOCATOR_NAME: &str = "operator new";
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Outline {
     /// As if its callees did nothing, and without needs.
@@ -17,6 +21,8 @@ pub struct Outline {
     pub needs: Vec<(Need, u32)>,
     pub passes: Vec<Pass>,
     pub result: Option<Result>,
+    /// The functions of other files that must spare smart pointers for this one to do so.
+    pub near_owners: Vec<Symbol>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

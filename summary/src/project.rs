@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::interest::Interest;
 use crate::link::{Target, link, summary_of};
-use crate::outline::{Outline, Symbol};
-use crate::summary::{Place, Summary};
+use crate::outline::{ALLOCATOR_NAME, Outline, Symbol};
+use crate::summary::{Elsewhere, Gives, Parameters, Place, Prototype, Returns, Summary};
 
 /// What one translation unit tells the others, and would like to hear from them.
 #[derive(Default, PartialEq, Serialize, Deserialize)]
@@ -19,6 +19,8 @@ pub struct Unit {
     pub interests: Vec<Interest>,
     /// The names that a system header declares. A library has a definition of each.
     pub of_libraries: BTreeSet<String>,
+    /// Whether it defines an allocator, or sets the handler of `new`.
+    pub replaces_allocator: bool,
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -48,6 +50,22 @@ impl Unit {
                 *file = renamed.entry(file.clone()).or_insert_with(|| rename(file).into()).clone();
             }
         }
+    }
+}
+
+/// It runs no code of the program's.
+fn library_allocator() -> Summary {
+    Summary {
+        name: ALLOCATOR_NAME.into(),
+        prototype: Prototype { result: 0, parameters: Vec::new(), is_variadic: true },
+        needs: Vec::new(),
+        returns: Returns::Maybe,
+        writes: Vec::new(),
+        elsewhere: Elsewhere::Anything,
+        spares_owners: true,
+        keeps: Parameters::ALL,
+        tests: Parameters::NONE,
+        gives: Gives::Anything,
     }
 }
 
@@ -82,6 +100,9 @@ impl<'a> Project<'a> {
             }
         }
         units.iter().flat_map(|unit| &unit.of_libraries).for_each(|name| _ = project.shared.remove(name.as_str()));
+        if !units.iter().any(|unit| unit.replaces_allocator) && ![ALLOCATOR_NAME, "malloc"].into_iter().any(has_rival) {
+            project.shared.insert(ALLOCATOR_NAME, Target::Known(Arc::new(library_allocator())));
+        }
         project.summaries = link(&outlines, |index, symbol| project.resolve(homes[index], symbol).clone());
         project
     }

@@ -20,6 +20,8 @@ pub struct Summary {
     /// What it may write through its parameters, and what else.
     pub writes: Vec<Extent>,
     pub elsewhere: Elsewhere,
+    /// Whether it leaves all smart pointers as they are when it returns, whatever else it writes.
+    pub spares_owners: bool,
     /// The pointers that it may store, return or hand to unknown code.
     pub keeps: Parameters,
     /// The parameters that may steer it.
@@ -221,6 +223,7 @@ impl Summary {
         self.elsewhere.add(other.elsewhere);
         (self.prototype == other.prototype).then_some(Summary {
             returns: if self.returns == other.returns { self.returns } else { Returns::Maybe },
+            spares_owners: self.spares_owners && other.spares_owners,
             keeps: Parameters(self.keeps.0 | other.keeps.0),
             tests: Parameters(self.tests.0 | other.tests.0),
             gives: if self.gives == other.gives { self.gives } else { Gives::Anything },

@@ -4,8 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use index_vec::{IndexVec, index_vec};
+use rustc_hash::FxHashMap;
 use stack_ir::{Function, GlobalId, Idiom, Op, Returns, Symbols, Value};
-use stack_summary::{Demand, Need, Summary};
+use stack_summary::{Demand, Need, Summary, Symbol};
 
 use super::description::{Action, Effects, Gives, Use};
 use super::library::Library;
@@ -16,6 +17,8 @@ pub(crate) struct Calls {
     places: IndexVec<Value, u32>,
     descriptions: Vec<Description>,
     uses: Vec<Use>,
+    /// The calls that leave smart pointers alone if these functions do, of which that is not known.
+    pub sparing_owners: FxHashMap<Value, Vec<Symbol>>,
 }
 
 struct Description {
@@ -54,7 +57,7 @@ impl Calls {
             places[value] = descriptions.len() as u32;
             descriptions.push(Description { effects, uses: first..uses.len(), open, summary });
         }
-        Calls { places, descriptions, uses }
+        Calls { places, descriptions, uses, sparing_owners: FxHashMap::default() }
     }
 
     #[inline]
@@ -84,6 +87,10 @@ impl Calls {
     pub fn need(&self, call: Value, index: Option<u8>) -> Option<&Need> {
         let index = usize::from(index?);
         self.summary(call).map(|summary| &summary.needs[index])
+    }
+
+    pub fn spares_owners(&self, call: Value) -> bool {
+        self.sparing_owners.get(&call).is_some_and(Vec::is_empty)
     }
 
     /// The need of its callee by which `call` frees an argument.

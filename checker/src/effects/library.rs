@@ -79,6 +79,10 @@ impl Entry {
     }
 }
 
+pub(super) fn is_allocator(name: &str) -> bool {
+    find(name).is_some_and(|entry| entry.effects.family.is_some())
+}
+
 fn is_standard_stream(function: &Function, symbols: &Symbols, stream: Value) -> bool {
     let load = function.definition(stream);
     let (Op::Load(_), &[address]) = (function.op(load), function.operands(load)) else { return false };

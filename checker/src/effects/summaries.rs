@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use stack_ir::{Function, GlobalId, Op, Returns, Symbols, Type, Value};
-use stack_summary::{self as summary, Demand, Elsewhere, Imports, Prototype, Size, Summary};
+use stack_summary::{
+    self as summary, ALLOCATOR, ALLOCATOR_NAME, Demand, Elsewhere, Imports, Prototype, Size, Summary, Symbol,
+};
 
 use super::description::{Action, Effects, Gives, Inspection, Length, Usage, Use, Writes};
 
@@ -18,6 +20,14 @@ impl Summaries {
     pub fn of(&self, symbols: &Symbols, id: GlobalId) -> Option<&Arc<Summary>> {
         let global = &symbols.globals[id];
         if global.is_external { self.imported.get(&global.name) } else { self.own.get(&id) }
+    }
+
+    pub fn of_symbol(&self, symbols: &Symbols, symbol: Symbol) -> Option<&Arc<Summary>> {
+        if symbol == ALLOCATOR {
+            self.imported.get(ALLOCATOR_NAME)
+        } else {
+            self.of(symbols, GlobalId::from_raw(symbol))
+        }
     }
 
     /// The summary of what `call` calls, if the call has the types that that takes.

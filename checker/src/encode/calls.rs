@@ -51,7 +51,7 @@ pub(super) fn call(builder: &mut Builder, memory: &mut Memory) -> Option<Term> {
     match effects.writes {
         Writes::Nothing => {}
         Writes::Everything => builder.record(Change::Everything),
-        writes => builder.record(Change::Escaped { site: builder.site, writes }),
+        writes => builder.record(Change::Escaped { site: builder.site, writes, call: current }),
     }
     let result = result(builder, memory, effects, size);
     act(builder, memory, effects.action, arguments, result);

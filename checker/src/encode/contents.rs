@@ -75,6 +75,8 @@ impl Contents {
             match change {
                 Change::Escaped { site, .. } if search.is_private || search.is_unknown_at(builder, site) => {}
                 Change::Escaped { writes: Writes::Globals(globals), .. } if !search.may_be_among(builder, globals) => {}
+                Change::Escaped { call, .. } | Change::Write(Write { instruction: call, .. })
+                    if search.ghost == Some(Ghost::Owned) && builder.unit.calls.spares_owners(call) => {}
                 Change::Everything | Change::Escaped { .. } | Change::Reentry(_) => return Err(state),
                 Change::Join(block) => return self.find_at_join(builder, search, state, block),
                 Change::Loop(id) => {

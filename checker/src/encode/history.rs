@@ -34,6 +34,7 @@ pub(crate) enum Change {
     Escaped {
         site: Site,
         writes: Writes,
+        call: Value,
     },
     Join(BlockId),
     /// Any round of a loop starts.

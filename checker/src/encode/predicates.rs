@@ -38,7 +38,8 @@ fn three_way(builder: &Builder, value: Value) -> Option<(Term, [Value; 2])> {
         ordering = narrow;
     }
     let here = function.values[builder.current].position;
-    let is_written_here = |&&select: &&Value| terms.op(ordering) == TermOp::Ite && function.own_position(select) == here;
+    let is_written_here =
+        |&&select: &&Value| terms.op(ordering) == TermOp::Ite && function.own_position(select) == here;
     let select = *builder.choices.get(&ordering).filter(is_written_here)?;
     Some((ordering, sides_of(function, function.operands(select)[0])?))
 }

@@ -24,7 +24,7 @@ pub(super) fn look_up(evaluator: &mut Evaluator, state: State, rounds: Rounds, r
     let (previous, change) = history.changes[state];
     match change {
         Change::Everything => input(evaluator, state, rounds, read),
-        Change::Escaped { site, writes } if is_open_to_call(evaluator, read, site, writes) => {
+        Change::Escaped { site, writes, .. } if is_open_to_call(evaluator, read, site, writes) => {
             input(evaluator, state, rounds, read)
         }
         Change::Reset(slot) if evaluator.memory.objects.get(&read.root) == Some(&slot) => {

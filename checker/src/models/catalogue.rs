@@ -67,6 +67,18 @@ impl Models {
     }
 }
 
+/// Whether it is a member of a smart pointer that is not `const`, or cannot be told from one.
+pub(crate) fn may_change_owner(host: &mut dyn Host, id: GlobalId) -> bool {
+    let global = &host.symbols().globals[id];
+    if !global.is_of_library() || global.name.starts_with("_ZNK") || !global.name.contains("_ptr") {
+        return false;
+    }
+    if global.signature.is_none() {
+        host.lift_signature(id);
+    }
+    host.symbols().globals[id].signature.as_deref().is_none_or(|it| Class::of(it).is_some_and(Class::is_owner))
+}
+
 fn deleted_types(host: &mut dyn Host, is_system: impl Fn(&Symbols, FileId) -> bool) -> FxHashSet<String> {
     let globals = host.symbols().globals.iter_enumerated();
     let may_be_one = |global: &Global| {

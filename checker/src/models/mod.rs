@@ -12,4 +12,4 @@ mod table;
 mod values;
 
 pub(crate) use call_sites::adapt_calls;
-pub(crate) use catalogue::Models;
+pub(crate) use catalogue::{Models, may_change_owner};

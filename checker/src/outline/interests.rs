@@ -5,9 +5,9 @@
 use std::collections::BTreeSet;
 use std::hash::BuildHasher;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use solver_shim::{Op as TermOp, Term};
-use stack_ir::{Op, Returns, Value};
+use stack_ir::{Ghost, Op, Returns, Value};
 use stack_summary::{Interest, Symbol, Values, Wish};
 
 use super::blocks;
@@ -79,13 +79,15 @@ struct Finder<'a> {
     accesses: FxHashMap<u64, Vec<Access>>,
     /// The first write to each object.
     written: FxHashMap<Term, Value>,
+    /// What smart pointers hold.
+    owned: FxHashSet<Term>,
     found: BTreeSet<Interest>,
 }
 
 impl<'a> Finder<'a> {
     fn new(unit: Unit<'a>, prover: &'a Prover) -> Finder<'a> {
-        let ((tests, accesses, written, found), encoding) = (Default::default(), &prover.encoding);
-        let mut finder = Finder { unit, prover, tests, accesses, written, found };
+        let ((tests, accesses, written, owned, found), encoding) = (Default::default(), &prover.encoding);
+        let mut finder = Finder { unit, prover, tests, accesses, written, owned, found };
         for check in encoding.checks.iter().filter(|check| !unit.is_inlined(check.id.instruction)) {
             if let Some((term, values)) = range_of(&encoding.terms, check.condition) {
                 finder.tests.entry(finder.key(term, DEEPEST_LOAD)).or_default().push(Test { check, term, values });
@@ -97,6 +99,9 @@ impl<'a> Finder<'a> {
             let mut site = Site::start_of(block);
             for &instruction in &contents.instructions {
                 let operands = function.operands(instruction);
+                if matches!(function.op(instruction), Op::Load(access) if access.ghost == Some(Ghost::Owned)) {
+                    finder.owned.extend(encoding.values[instruction]);
+                }
                 // An access has the site just after the last call, which is near enough.
                 let (pointers, here) = match function.op(instruction) {
                     Op::Load(_) | Op::Store(_) => (&operands[..1], Site { step: site.step + 1, ..site }),
@@ -177,12 +182,22 @@ impl<'a> Finder<'a> {
         self.add(wishes);
     }
 
-    /// Adds what the calls from one site up to another must do: leave memory alone, or return if `must_return` says so.
+    /// Adds what it takes for `call` to leave alone the memory that `loaded` is from. Returns false if it never does.
+    fn spare(&self, wishes: &mut Wishes, call: Value, writes: Writes, loaded: Term) -> bool {
+        match self.unit.calls.sparing_owners.get(&call).filter(|_| self.owned.contains(&loaded)) {
+            Some(open) => wishes.extend(open.iter().map(|&symbol| (symbol, Wish::SparesOwners))),
+            None if matches!(writes, Writes::Nothing | Writes::Globals(_)) => {}
+            None => return self.wish(wishes, call, Wish::WritesLittle),
+        }
+        true
+    }
+
+    /// Adds what the calls from one site up to another must do: spare what is reloaded, or return if `must_return`.
     fn between(
         &self,
         wishes: &mut Wishes,
         [from, to]: [Site; 2],
-        reloads: bool,
+        reloaded: Option<Term>,
         must_return: impl Fn(Site) -> bool,
     ) -> bool {
         let (calls, flow) = (&self.prover.encoding.calls, self.unit.flow);
@@ -194,8 +209,7 @@ impl<'a> Finder<'a> {
         is_short
             && calls[range].iter().filter(on_the_way).all(|&(site, call)| {
                 self.unit.effects(call).is_some_and(|effects| {
-                    let spares = matches!(effects.writes, Writes::Nothing | Writes::Globals(_));
-                    (!reloads || spares || self.wish(wishes, call, Wish::WritesLittle))
+                    reloaded.is_none_or(|loaded| self.spare(wishes, call, effects.writes, loaded))
                         && (effects.returns == Returns::Always
                             || !must_return(site)
                             || self.wish(wishes, call, Wish::Returns))
@@ -220,10 +234,10 @@ impl<'a> Finder<'a> {
                         })
                 };
                 let Some(mut wishes) = forbids(values).filter(|_| is_open()) else { continue };
+                let reloaded = Some(term).filter(|term| term != tested);
                 let is_possible = if site < check.site {
-                    let reloads = *tested != term;
                     flow.dominates(site.block, check.site.block)
-                        && (!reloads || self.between(&mut wishes, [site, check.site], true, |_| false))
+                        && (reloaded.is_none() || self.between(&mut wishes, [site, check.site], reloaded, |_| false))
                 } else {
                     let exits = &self.prover.encoding.blocks[check.site.block].exits;
                     let arm = exits
@@ -238,7 +252,7 @@ impl<'a> Finder<'a> {
                         |at: Site| !is_in_arm(site) && (is_in_arm(at) || flow.dominates(at.block, site.block));
                     (holds || check.id.case.is_none())
                         && flow.may_lead_to(arm.map_or(check.site.block, |arm| arm.0), site.block)
-                        && self.between(&mut wishes, [check.site, site], *tested != term, must_return)
+                        && self.between(&mut wishes, [check.site, site], reloaded, must_return)
                 };
                 found.extend(is_possible.then_some(wishes));
             }
@@ -264,7 +278,7 @@ impl<'a> Finder<'a> {
             let values = Values::only(terms.width(term) as u8, constant as u64);
             let must_return = |at: Site| self.unit.flow.dominates(at.block, site.block);
             if let Some(mut wishes) = forbids(values).filter(|_| self.may_be(term, values, site))
-                && self.between(&mut wishes, [since, site], false, must_return)
+                && self.between(&mut wishes, [since, site], None, must_return)
             {
                 self.add(wishes);
             }
@@ -316,7 +330,9 @@ impl<'a> Finder<'a> {
             self.add_for(call, Wish::Frees(index));
         }
         let mut wishes = Vec::new();
-        if next.is_some_and(|next| next.root == root || self.between(&mut wishes, [site, next.site], true, |_| false)) {
+        if next.is_some_and(|next| {
+            next.root == root || self.between(&mut wishes, [site, next.site], Some(root), |_| false)
+        }) {
             self.wish(&mut wishes, call, Wish::Frees(index));
             self.add(wishes);
         }

@@ -53,7 +53,7 @@ pub(crate) fn outline(listing: &Listing, prover: &mut Prover) -> Outline {
             }
         }
     }
-    Outline { own: survey.own, calls, needs, passes, result: result.map(|result| result.0) }
+    Outline { own: survey.own, calls, needs, passes, result: result.map(|result| result.0), near_owners: Vec::new() }
 }
 
 /// The blocks that return, in order, without those that constant conditions cut off.

@@ -70,6 +70,7 @@ impl<'a> Survey<'a> {
             returns: summary::Returns::Maybe,
             writes: Vec::new(),
             elsewhere: Elsewhere::Nothing,
+            spares_owners: false,
             keeps: Parameters::starting_at(function.arguments.len().min(MOST_PARAMETERS)),
             tests: Parameters::NONE,
             gives: summary::Gives::Anything,

@@ -40,9 +40,7 @@ fn is_guess(unit: Unit, encoding: &Encoding, variable: Term) -> bool {
             let stored = function.operands(instruction).last().map(|&value| function.op(function.definition(value)));
             stored == Some(Op::Model(Primitive::Guess))
         }
-        Change::Escaped { site, .. } => {
-            let before = encoding.calls.partition_point(|call| call.0 <= site);
-            let call = encoding.calls[before - 1].1;
+        Change::Escaped { call, .. } => {
             let is_library = |id: GlobalId| {
                 unit.symbols.globals[id].is_of_library()
                     && !["getline", "operator>>"].contains(&unit.symbols.name_of(id))
