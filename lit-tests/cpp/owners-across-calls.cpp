@@ -31,7 +31,9 @@ struct Job {
 int searches(const Shared &p) { bool v = p->has(1); return p ? v : -1; } // unstable: null-deref
 int writes(const Shared &p) { p->bump(3); return p ? 0 : -1; } // unstable: null-deref
 int throws(const Shared &p) { p->check(); return p ? 0 : -1; } // unstable: null-deref
+int loops(const Shared &p) { Job &job = *p; while (job.id--) job.bump(3); return p ? 0 : -1; } // unstable: null-deref
 
+int drops_later(const Shared &p) { Job &job = *p; while (job.id--) job.drop(3); return p ? 0 : -1; }
 int compares(const Shared &p) { bool v = p->has_odd(1); return p ? v : -1; }
 int catches(const Shared &p) { p->recover(); return p ? 0 : -1; }
 int drops(const Shared &p) { p->drop(3); return p ? 0 : -1; }

@@ -76,9 +76,10 @@ impl Contents {
                 Change::Escaped { site, .. } if search.is_private || search.is_unknown_at(builder, site) => {}
                 Change::Escaped { writes: Writes::Globals(globals), .. } if !search.may_be_among(builder, globals) => {}
                 Change::Escaped { call, .. } | Change::Write(Write { instruction: call, .. })
-                    if search.ghost == Some(Ghost::Owned) && builder.unit.calls.spares_owners(call) => {}
+                    if search.is_for_shared_owner() && builder.unit.calls.spares_owners(call) => {}
                 Change::Everything | Change::Escaped { .. } | Change::Reentry(_) => return Err(state),
                 Change::Join(block) => return self.find_at_join(builder, search, state, block),
+                Change::Loop(id) if search.is_for_shared_owner() && !builder.out.behind.loops[id].changes_owners => {}
                 Change::Loop(id) => {
                     let writes = &builder.out.behind.loops[id];
                     if writes.everything
@@ -242,6 +243,11 @@ impl Search {
         let place = builder.place(address, Some(width.div_ceil(8).into()));
         let is_private = builder.object(place).is_some_and(|object| object.is_private());
         Search { address, place, width, is_private, tag: None, ghost: None, steps_left }
+    }
+
+    /// Whether it is for a smart pointer that others can reach.
+    fn is_for_shared_owner(&self) -> bool {
+        self.ghost == Some(Ghost::Owned) && !self.is_private
     }
 
     /// Whether it is for a ghost in a variable whose address no other function can have at `site`.

@@ -80,6 +80,8 @@ pub(crate) struct LoopWrites {
     pub everything: bool,
     /// Whether it calls something that may write.
     pub calls: bool,
+    /// Whether any of that may be a smart pointer.
+    pub changes_owners: bool,
 }
 
 /// One way in which one instruction can be undefined.

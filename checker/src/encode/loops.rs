@@ -4,7 +4,7 @@ use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use solver_shim::Term;
-use stack_ir::{Function, LoopId, Op, Step, Value};
+use stack_ir::{Function, Ghost, LoopId, Op, Step, Value};
 
 use super::builder::Builder;
 use super::encoding::{LoopWrites, Recurrence};
@@ -25,6 +25,7 @@ struct Summary {
     writes: Vec<(Value, Option<(u64, u32)>)>,
     calls: bool,
     writes_everything: bool,
+    changes_owners: bool,
     /// Whether it does anything but compute and read.
     is_observable: bool,
 }
@@ -42,7 +43,10 @@ impl Summary {
         let (function, operands) = (unit.function, unit.function.operands(value));
         match (function.op(value), unit.effects(value)) {
             (Op::Offset { step, .. }, _) => bases.note(function, value, step),
-            (Op::Store(access), _) => self.add_write(bases.written_place(function, operands[0], access.size)),
+            (Op::Store(access), _) => {
+                self.changes_owners |= access.ghost == Some(Ghost::Owned);
+                self.add_write(bases.written_place(function, operands[0], access.size));
+            }
             (Op::Load(access), _) => self.is_observable |= access.is_shared(),
             (_, Some(effects)) => {
                 if matches!(effects.action, Action::Copies { .. } | Action::Fills) {
@@ -53,6 +57,8 @@ impl Summary {
                 }
                 self.calls |= matches!(effects.writes, Writes::Globals(_) | Writes::AsAllocator | Writes::Escaped);
                 self.writes_everything |= effects.writes == Writes::Everything;
+                self.changes_owners |=
+                    (effects.writes != Writes::Nothing || effects.writes_arguments) && !unit.calls.spares_owners(value);
                 self.is_observable |= !effects.is_idle();
             }
             (_, None) => {}
@@ -72,6 +78,7 @@ impl Loops {
         for (id, parent) in unit.flow.loops.iter_enumerated().filter_map(|(id, inner)| Some((id, inner.parent?))) {
             let (inner, outer) = (all[id].clone(), &mut all[parent]);
             inner.writes.into_iter().for_each(|write| outer.add_write(write));
+            outer.changes_owners |= inner.changes_owners;
             outer.calls |= inner.calls;
             outer.writes_everything |= inner.writes_everything;
             outer.is_observable |= inner.is_observable;
@@ -96,8 +103,8 @@ impl Loops {
             builder.out.recurrences.insert(variable, Recurrence { id, initial, next: SmallVec::new() });
         }
         builder.out.blocks[header].is_steady = phis.is_empty() && !summary.is_observable;
-        let mut writes =
-            LoopWrites { calls: summary.calls, everything: summary.writes_everything, ..LoopWrites::default() };
+        let (calls, everything, changes_owners) = (summary.calls, summary.writes_everything, summary.changes_owners);
+        let mut writes = LoopWrites { calls, everything, changes_owners, ..LoopWrites::default() };
         for &(pointer, range) in &summary.writes {
             let is_global = matches!(function.op(pointer), Op::Global { .. });
             let known = if is_global { builder.term(pointer) } else { builder.out.values[pointer] };
