@@ -4,7 +4,9 @@
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use stack_ir::{Flow, Function, Ghost, GlobalId, Idiom, Instruction, Language, Op, Primitive, Returns, Symbols, Value};
+use stack_ir::{
+    Flow, Function, Ghost, Global, GlobalId, Idiom, Instruction, Language, Op, Primitive, Returns, Symbols, Value,
+};
 use stack_summary::{ALLOCATOR, Symbol};
 
 use crate::effects::{Calls, Library, Owners, Summaries, Writes};
@@ -23,6 +25,8 @@ const BASE_GROWTH: usize = 600;
 const GROWTH_FACTOR: usize = 2;
 /// How many pointers in initialisers are followed to the next one.
 const DEEPEST_TABLE: usize = 3;
+/// Proofs read the constants of up to this many bytes.
+const LARGEST_TABLE: u64 = 1024;
 
 pub(crate) struct Prepared {
     pub function: Function,
@@ -118,7 +122,7 @@ impl Preparer {
         }
     }
 
-    /// The initialisers of variables that nothing writes, and of strings that the library is given.
+    /// The initialisers of variables that nothing writes, of small tables, and of strings that the library is given.
     fn lift_what_proofs_read(&mut self, host: &mut dyn Host, function: &Function) {
         let (symbols, mut wanted) = (host.symbols(), Vec::new());
         for (value, instruction) in function.values.iter_enumerated() {
@@ -126,6 +130,7 @@ impl Preparer {
                 Op::Global { id, .. } if symbols.globals[id].is_unseen && symbols.globals[id].is_never_written => {
                     wanted.push(id)
                 }
+                Op::Global { id, .. } if is_small_table(&symbols.globals[id]) => wanted.push(id),
                 op @ (Op::Call(_) | Op::Model(Primitive::Measure))
                     if matches!(op, Op::Model(_))
                         || self.library.entry(function, symbols, value).is_some_and(|it| it.reads_strings()) =>
@@ -186,6 +191,11 @@ impl Preparer {
                 .collect();
         }
     }
+}
+
+/// String literals are too many to read unless they are needed.
+fn is_small_table(global: &Global) -> bool {
+    global.is_constant && global.size.is_some_and(|size| size <= LARGEST_TABLE) && !global.name.starts_with(".str")
 }
 
 /// Clang does this itself where the callee is declared `noreturn`.

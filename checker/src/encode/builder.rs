@@ -58,6 +58,9 @@ impl<'a> Builder<'a> {
             barriers: Vec::new(),
             calls: Vec::new(),
             recurrences: FxHashMap::default(),
+            variables: index_vec![SmallVec::new(); unit.flow.loops.len()],
+            table_reads: FxHashMap::default(),
+            ranked: FxHashMap::default(),
             unmodelled: None,
             behind: Behind {
                 meanings: FxHashMap::default(),

@@ -101,7 +101,8 @@ impl Contents {
                     }
                 }
                 Change::Write(write @ Write { source: Source::Copy { .. } | Source::Fill { .. }, .. })
-                    if builder.unit.is_cpp() && distance_into(builder, search.place, write.place).is_some() =>
+                    if (builder.unit.is_cpp() || matches!(write.source, Source::Fill { .. }))
+                        && distance_into(builder, search.place, write.place).is_some() =>
                 {
                     return self.find_in_transfer(builder, search, &write).ok_or(state);
                 }
@@ -128,7 +129,7 @@ impl Contents {
         }
     }
 
-    /// C++ copies and clears its small objects, such as iterators and durations, as bytes.
+    /// C++ copies its small objects, such as iterators and durations, as bytes, and any initialiser may clear them.
     fn find_in_transfer(&mut self, builder: &mut Builder, search: &mut Search, write: &Write) -> Option<Content> {
         let distance = distance_into(builder, search.place, write.place)?;
         match write.source {

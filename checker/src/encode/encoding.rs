@@ -3,8 +3,8 @@
 use index_vec::{IndexVec, define_index_type};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use solver_shim::{Term, Terms};
-use stack_ir::{BlockId, Flow, LoopId, Value};
+use solver_shim::{Op, Term, Terms};
+use stack_ir::{BlockId, Flow, GlobalId, LoopId, Value};
 
 use super::history::{History, State};
 use super::meanings::Meaning;
@@ -13,7 +13,9 @@ use super::site::{Births, Site};
 use crate::rules::Rule;
 
 /// How many branches may separate a conditional operation from the path that it is related to.
-const LONGEST_GUARD: usize = 32;
+pub(crate) const LONGEST_GUARD: usize = 32;
+/// How many terms are looked at to see that a value is the same in all rounds of a loop.
+const LARGEST_INVARIANT: usize = 64;
 
 define_index_type! { pub struct HazardId = u32; }
 
@@ -32,6 +34,11 @@ pub(crate) struct Encoding {
     pub calls: Vec<(Site, Value)>,
     /// The loop variables, by the unknown that stands for each.
     pub recurrences: FxHashMap<Term, Recurrence>,
+    pub variables: IndexVec<LoopId, SmallVec<[Term; 4]>>,
+    /// For what is read from a constant table at an index that varies, the table and the offset into it.
+    pub table_reads: FxHashMap<Term, (GlobalId, Term)>,
+    /// For the integer that orders like a float in comparisons, that float before any promotion.
+    pub ranked: FxHashMap<Term, Term>,
     /// The first operation on a type that terms cannot hold.
     pub unmodelled: Option<Value>,
     pub behind: Behind,
@@ -132,6 +139,28 @@ impl Encoding {
     /// The site at which `term` gets its value.
     pub fn born(&self, term: Term) -> Site {
         self.births.of(&self.terms, term)
+    }
+
+    /// Whether `term` has one value in all rounds of a loop.
+    pub fn is_invariant(&self, flow: &Flow, id: LoopId, term: Term) -> bool {
+        let (start, is_older) =
+            (Site::start_of(flow.loops[id].header), |state| Some(state) < self.behind.loops[id].state);
+        let mut pending: SmallVec<[Term; 16]> = smallvec::smallvec![term];
+        for _ in 0..LARGEST_INVARIANT {
+            let Some(part) = pending.pop() else { return true };
+            match (self.terms.op(part), self.behind.meanings.get(&part)) {
+                _ if self.born(part) < start => {}
+                (Op::Variable, Some(&Meaning::Content { state, address, .. })) if is_older(state) => {
+                    pending.push(address)
+                }
+                (Op::Variable, Some(Meaning::Pure { state, arguments, .. })) if is_older(*state) => {
+                    pending.extend_from_slice(arguments)
+                }
+                (Op::Variable, _) => return false,
+                _ => pending.extend_from_slice(self.terms.operands(part)),
+            }
+        }
+        false
     }
 
     /// When an execution that reaches `observer` has passed through `block`; `None` if that is too involved.

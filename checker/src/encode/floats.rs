@@ -29,7 +29,9 @@ pub(super) fn compare(builder: &mut Builder, relations: u8, operands: &[Value]) 
         (function.op(side) == stack_ir::Op::Convert(Conversion::WidenFloat)).then(|| function.operands(side)[0])
     };
     let [left, right] = [0, 1].map(|side| promoted(operands[side]).and_then(|narrow| builder.term(narrow)));
-    Some(builder.check(None, condition, [left.unwrap_or(x), right.unwrap_or(y)]))
+    let sides = [left.unwrap_or(x), right.unwrap_or(y)];
+    builder.out.ranked.extend([a, b].into_iter().zip(sides));
+    Some(builder.check(None, condition, sides))
 }
 
 /// `isnan`, `isinf` and `isfinite`, from a mask of LLVM's ten classes.
@@ -63,8 +65,31 @@ pub(super) fn to_integer(builder: &mut Builder, operand: Value, width: u32, sign
     let (negative, size) = (terms.is_negative(x), magnitude(terms, x));
     let (below, above) = (terms.exceeds(size, too_negative - 1), terms.exceeds(size, too_positive - 1));
     let does_not_fit = terms.ite(negative, below, above);
-    builder.hazard(&FLOAT_CAST, operand, does_not_fit, &[x]);
-    builder.result(Meaning::Computed(Computation::FloatToInteger, smallvec![x, does_not_fit]))
+    if does_not_fit == Term::FALSE && terms.as_constant(x).is_some() {
+        return Some(cut_off_fraction(terms, x, width));
+    }
+    let result = builder.result(Meaning::Computed(Computation::FloatToInteger, smallvec![x, does_not_fit]));
+    builder.hazard_of_result(&FLOAT_CAST, operand, does_not_fit, &[x], result);
+    result
+}
+
+/// The integer that `x` becomes, if it fits.
+pub(crate) fn cut_off_fraction(terms: &mut Terms, x: Term, width: u32) -> Term {
+    let (format, wide) = (Format::of(terms, x), width.max(terms.width(x)));
+    let size = terms.with_constant(Op::And, x, mask(terms.width(x)) >> 1);
+    let size = terms.resize_unsigned(size, wide);
+    let (exponent, fraction) = (
+        terms.with_constant(Op::LShr, size, format.fraction.into()),
+        terms.with_constant(Op::And, size, mask(format.fraction)),
+    );
+    let digits = terms.with_constant(Op::Or, fraction, 1 << format.fraction);
+    let up = terms.with_constant(Op::Sub, exponent, format.bias() + u128::from(format.fraction));
+    let (down, is_small) = (terms.negate(up), terms.is_negative(up));
+    let (small, large) = (terms.binary(Op::LShr, digits, down), terms.binary(Op::Shl, digits, up));
+    let whole = terms.ite(is_small, small, large);
+    let whole = terms.resize_unsigned(whole, width);
+    let (is_negative, negated) = (terms.is_negative(x), terms.negate(whole));
+    terms.ite(is_negative, negated, whole)
 }
 
 /// Exact, except that a subnormal number becomes an unknown one in the same range.

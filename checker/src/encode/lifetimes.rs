@@ -14,6 +14,8 @@ use crate::rules::{Rule, access, library, lifetime};
 
 /// How many of the latest releases of its own pointer a use is compared with, and how many of any.
 const RECENT_RELEASES: usize = 12;
+/// How many of a loop's variables tell a later round from the first.
+const MOST_COUNTERS: usize = 4;
 
 const NOWHERE: Place = Place { root: Term::FALSE, object: None, offset: Term::FALSE, size: None };
 
@@ -94,6 +96,9 @@ impl Lifetimes {
             }
             Ending::Closed => self.require_unreleased(builder, None, pointer, place, is_live),
             _ => self.require_unreleased(builder, Some(&lifetime::DOUBLE_FREE), pointer, place, is_live),
+        }
+        if matches!(ending, Ending::Freed | Ending::Closed) {
+            forbid_next_round(builder, pointer, place.root, is_live, ending);
         }
         self.frees = true;
         self.record(builder, place.root, ending, true);
@@ -180,5 +185,24 @@ impl Lifetimes {
                 hazard.release = Some(release.call);
             }
         }
+    }
+}
+
+/// A loop that releases the same pointer in each round must not have a second.
+fn forbid_next_round(builder: &mut Builder, pointer: Value, root: Term, is_live: Term, ending: Ending) {
+    let (flow, here, out) = (builder.unit.flow, builder.site.block, &mut builder.out);
+    let Some(id) = flow.nodes[here].innermost_loop.filter(|&id| out.is_invariant(flow, id, root)) else { return };
+    let is_passed = |latch| out.guard(flow, here, latch).is_some_and(|guard| out.is_invariant(flow, id, guard));
+    if !flow.latches(flow.loops[id].header).all(is_passed) {
+        return;
+    }
+    let has_moved = out.variables[id].iter().take(MOST_COUNTERS).fold(Term::FALSE, |any, variable| {
+        let differs = out.terms.ne(*variable, out.recurrences[variable].initial);
+        out.terms.or(any, differs)
+    });
+    let (undefined, call) = (out.terms.and(is_live, has_moved), builder.current);
+    let rule = if ending == Ending::Closed { &lifetime::USE_AFTER_CLOSE } else { &lifetime::DOUBLE_FREE };
+    if let Some(hazard) = builder.hazard(rule, pointer, undefined, &[root, root]) {
+        hazard.release = Some(call);
     }
 }

@@ -3,18 +3,22 @@
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use solver_shim::Term;
+use solver_shim::{Op as TermOp, Term};
 use stack_ir::{Function, Ghost, LoopId, Op, Step, Value};
 
 use super::builder::Builder;
 use super::encoding::{LoopWrites, Recurrence};
 use super::history::Change;
+use super::objects::Place;
+use super::punning;
 use crate::effects::{Action, Writes};
 use crate::rules::control;
 use crate::unit::Unit;
 
 /// A loop that writes to more places than this counts as writing everywhere.
 const MOST_WRITES: usize = 16;
+/// How many steps and joins may move a cursor in one round.
+const LONGEST_MOVE: usize = 16;
 
 /// What each loop does, as far as that is known before it is encoded.
 pub(super) struct Loops(IndexVec<LoopId, Summary>);
@@ -90,17 +94,18 @@ impl Loops {
     pub fn enter(&self, builder: &mut Builder, id: LoopId) {
         let (function, header, summary) = (builder.unit.function, builder.site.block, &self.0[id]);
         let phis = &function.blocks[header].phis;
+        // Variables that start and go on alike, as `last` does after `last = sum`, are one.
+        let mut twins: FxHashMap<(Term, SmallVec<[Value; 2]>), Term> = FxHashMap::default();
         for &phi in phis {
             let Some(initial) = builder.out.values[phi] else { continue };
             builder.expose(initial);
-            let variable = builder.out.terms.variable(builder.out.terms.width(initial));
-            builder.out.values[phi] = Some(variable);
             let handed_on = &function.operands(phi)[builder.out.behind.history.arrivals[header].len()..];
             if builder.unset[phi] != Term::FALSE && !handed_on.iter().all(|&next| is_update_of(function, next, phi, 4))
             {
                 builder.unset[phi] = Term::FALSE;
             }
-            builder.out.recurrences.insert(variable, Recurrence { id, initial, next: SmallVec::new() });
+            let key = (initial, handed_on.iter().map(|&next| function.definition(next)).collect());
+            builder.out.values[phi] = Some(*twins.entry(key).or_insert_with(|| start(builder, id, phi, initial)));
         }
         builder.out.blocks[header].is_steady = phis.is_empty() && !summary.is_observable;
         let (calls, everything, changes_owners) = (summary.calls, summary.writes_everything, summary.changes_owners);
@@ -115,7 +120,7 @@ impl Loops {
             };
             let mut place = builder.place(base, range.map(|(_, size)| size.into()));
             if let Some((offset, _)) = range {
-                place.offset = builder.out.terms.with_constant(solver_shim::Op::Add, place.offset, offset.into());
+                place.offset = builder.out.terms.with_constant(TermOp::Add, place.offset, offset.into());
             }
             writes.places.push(place);
         }
@@ -134,10 +139,17 @@ impl Loops {
         );
         let mut stuck = if must_progress && !self.0[id].is_observable { taken } else { Term::FALSE };
         for &phi in &function.blocks[header].phis {
-            let Some((variable, next)) = builder.out.values[phi].zip(builder.term(function.operands(phi)[edge])) else {
+            let Some((mut variable, mut next)) =
+                builder.out.values[phi].zip(builder.term(function.operands(phi)[edge]))
+            else {
                 stuck = Term::FALSE;
                 continue;
             };
+            if let Some(Place { root, offset, .. }) = builder.out.behind.objects.derivation(variable) {
+                let moved = builder.out.behind.objects.derivation(next).filter(|moved| moved.root == root);
+                variable = offset;
+                next = moved.map_or_else(|| builder.out.terms.binary(TermOp::Sub, next, root), |moved| moved.offset);
+            }
             if let Some(recurrence) = builder.out.recurrences.get_mut(&variable) {
                 recurrence.next.push((latch, next));
             }
@@ -147,6 +159,45 @@ impl Loops {
         }
         builder.hazard(&control::ENDLESS_LOOP, builder.current, stuck, &[Term::FALSE]);
     }
+}
+
+/// The value of `phi` in any round. For a cursor in an object whose size or type is known, the variable is its offset.
+fn start(builder: &mut Builder, id: LoopId, phi: Value, mut initial: Term) -> Term {
+    let variable = builder.out.terms.variable(builder.out.terms.width(initial));
+    let (function, mut value) = (builder.unit.function, variable);
+    let entering = builder.out.behind.history.arrivals[builder.site.block].len();
+    if function.values[phi].ty.is_pointer() {
+        let place = builder.place(initial, None);
+        let is_known =
+            builder.object(place).is_some_and(|it| it.size.is_some()) || punning::was_written(builder, place);
+        if is_known && is_moved_from(function, &function.operands(phi)[entering..], phi) {
+            (initial, value) = (place.offset, builder.advance(place.root, variable).0);
+        }
+    }
+    builder.out.recurrences.insert(variable, Recurrence { id, initial, next: SmallVec::new() });
+    builder.out.variables[id].push(variable);
+    value
+}
+
+/// Whether all of `pointers` come from `cursor` by arithmetic alone.
+fn is_moved_from(function: &Function, pointers: &[Value], cursor: Value) -> bool {
+    let (mut sources, mut next): (SmallVec<[Value; LONGEST_MOVE]>, _) = (pointers.into(), 0);
+    while let Some(&source) = sources.get(next).filter(|_| sources.len() < LONGEST_MOVE) {
+        let source = function.definition(source);
+        let from = match function.op(source) {
+            _ if source == cursor => &[],
+            Op::Offset { .. } => &function.operands(source)[..1],
+            Op::Phi(_) => function.operands(source),
+            _ => return false,
+        };
+        for earlier in from.iter().map(|&earlier| function.definition(earlier)) {
+            if sources.len() < LONGEST_MOVE && !sources.contains(&earlier) {
+                sources.push(earlier);
+            }
+        }
+        next += 1;
+    }
+    next == sources.len()
 }
 
 /// For each address that is computed from another: the pointer under all arithmetic, and the offset if it is constant.

@@ -9,7 +9,7 @@ use super::contents::{Contents, LONGEST_SEARCH, Search, is_unset_block};
 use super::history::{Change, START, Source, State, Write};
 use super::lifetimes::Lifetimes;
 use super::objects::{Place, Storage};
-use super::{characters, pointers};
+use super::{characters, pointers, punning, tables};
 use crate::rules::{access, bounds, lifetime};
 use crate::unit::Unit;
 
@@ -75,14 +75,21 @@ impl Memory {
             self.wholes.insert(builder.current, (builder.state(), address));
             return None;
         };
-        if let Some(bits) = initial_value(builder, place) {
-            return Some(builder.out.terms.constant(width, bits));
+        let entry = tables::entry_at(builder, place);
+        if let Some(number) = entry.and_then(|entry| tables::number(builder, entry, width)) {
+            return Some(number);
         }
+        punning::require_own_type(builder, access, pointer, place);
         let state = if object.is_some_and(|object| object.is_constant()) { START } else { builder.state() };
         let (tag, ghost) = (access.tag, access.ghost);
         let mut search = Search { address, place, width, is_private, tag, ghost, steps_left: LONGEST_SEARCH };
         let found = self.contents.find(builder, &mut search, state);
+        let entry = entry.or_else(|| tables::entry_copied_to(builder, place, found.err()?));
+        if let Some(number) = entry.and_then(|entry| tables::number(builder, entry, width)) {
+            return Some(number);
+        }
         let mut content = self.contents.name(builder, &search, found);
+        builder.out.table_reads.extend(entry.map(|entry| (content.0, entry)));
         if let Err(stop) = found
             && let (_, Change::Write(write @ Write { source: Source::Destroyed, .. })) =
                 builder.out.behind.history.changes[stop]
@@ -164,12 +171,4 @@ impl Memory {
 fn is_in_library(builder: &Builder) -> bool {
     let Unit { function, symbols, .. } = builder.unit;
     symbols.globals[function.frames[function.values[builder.current].frame].function].is_of_library()
-}
-
-/// What a variable that nothing writes holds at `place`. A constant table is left to the search for an execution.
-fn initial_value(builder: &Builder, place: Place) -> Option<u128> {
-    let Storage::Static { global, is_constant: false, .. } = builder.object(place)?.storage else { return None };
-    let (symbols, offset) = (builder.unit.symbols, builder.out.terms.as_constant(place.offset)?);
-    let global = Some(&symbols.globals[global]).filter(|global| global.is_never_written)?;
-    global.initialiser.as_ref()?.number(offset.try_into().ok()?, place.size?.try_into().ok()?, symbols.is_big_endian)
 }

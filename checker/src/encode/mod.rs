@@ -24,14 +24,16 @@ mod poison;
 mod predicates;
 mod primitives;
 mod print;
+mod punning;
 mod site;
 mod strings;
+mod tables;
 mod uses;
 
 pub(crate) use builder::Settings;
 pub(crate) use encoder::encode;
-pub(crate) use encoding::{Behind, BlockTerms, Check, Encoding, Hazard, HazardId, Recurrence};
-pub(crate) use floats::Format;
+pub(crate) use encoding::{Behind, BlockTerms, Check, Encoding, Hazard, HazardId, LONGEST_GUARD, Recurrence};
+pub(crate) use floats::{Format, cut_off_fraction};
 pub(crate) use history::{Change, START, Source, State, Write};
 pub(crate) use meanings::{Arguments, Meaning};
 pub(crate) use objects::{Object, ObjectId, Place, Storage, may_be_among};

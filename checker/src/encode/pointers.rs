@@ -112,6 +112,11 @@ pub(super) fn offset(builder: &mut Builder, step: Step, in_bounds: bool, operand
     // No object fills half of the address space.
     let too_large = terms.binary(TermOp::SignedAddOverflows, before, distance);
     let mut undefined = [too_far, too_large].into_iter().fold(wraps, |any, part| terms.or(any, part));
+    // Nor does one start at address zero, which a member's address may be moved back to.
+    if backwards == Term::TRUE && null_is_invalid(function, operands[0]) {
+        let is_null = terms.is_zero(pointer);
+        undefined = terms.or(undefined, is_null);
+    }
     let mut rule = &bounds::POINTER_WRAPS;
     if let Some(Object { size: Some(size), storage: Storage::Stack { .. } | Storage::Static { .. }, .. }) = object {
         let outside = terms.binary(TermOp::Ult, size, place.offset);

@@ -6,7 +6,7 @@ use stack_ir::FloatOperation;
 
 use super::real::Real;
 use crate::effects::Computation;
-use crate::encode::Format;
+use crate::encode::{Format, cut_off_fraction};
 
 const SAMPLES: [f64; 14] =
     [0.0, 1.0, -1.0, 0.5, 2.0, 10.0, 1e3, 1e-10, 1e10, -1e10, 1e30, -1e30, f64::INFINITY, f64::NAN];
@@ -70,24 +70,6 @@ pub(super) fn compute(
         }
         Computation::Float(operation) => return sampled(terms, operation, arguments, width),
     })
-}
-
-fn cut_off_fraction(terms: &mut Terms, x: Term, width: u32) -> Term {
-    let (format, wide) = (Format::of(terms, x), width.max(terms.width(x)));
-    let size = terms.with_constant(Op::And, x, mask(terms.width(x)) >> 1);
-    let size = terms.resize_unsigned(size, wide);
-    let (exponent, fraction) = (
-        terms.with_constant(Op::LShr, size, format.fraction.into()),
-        terms.with_constant(Op::And, size, mask(format.fraction)),
-    );
-    let digits = terms.with_constant(Op::Or, fraction, 1 << format.fraction);
-    let up = terms.with_constant(Op::Sub, exponent, format.bias() + u128::from(format.fraction));
-    let (down, is_small) = (terms.negate(up), terms.is_negative(up));
-    let (small, large) = (terms.binary(Op::LShr, digits, down), terms.binary(Op::Shl, digits, up));
-    let whole = terms.ite(is_small, small, large);
-    let whole = terms.resize_unsigned(whole, width);
-    let (is_negative, negated) = (terms.is_negative(x), terms.negate(whole));
-    terms.ite(is_negative, negated, whole)
 }
 
 /// The first argument that is not constant may be any sample, and later ones zero or one.

@@ -11,7 +11,7 @@ use crate::doubt::{Answer, Doubt};
 use crate::encode::{self, Encoding, HazardId, Settings, Site};
 use crate::execution::{self, Execution};
 use crate::options::Options;
-use crate::prove::{self, Decision, Focus, Method, Possibility, Prover};
+use crate::prove::{self, Decision, Focus, Method, Possibility, Prover, Rounds};
 use crate::rules::Residue;
 use crate::unit::Unit;
 use crate::written::Origin;
@@ -30,6 +30,8 @@ pub(crate) struct Undefined {
     pub hazard: HazardId,
     /// Whether it is proved only for an allocation that succeeded.
     pub needs_allocation: bool,
+    /// Empty if it happens each time.
+    pub rounds: Rounds,
 }
 
 pub(crate) struct Unstable {
@@ -41,17 +43,17 @@ pub(crate) struct Unstable {
 
 pub(crate) fn confirm(unit: Unit, options: &Options, prover: &mut Prover, proposals: Proposals) -> Conclusions {
     let _span = tracing::debug_span!("confirm").entered();
-    let Proposals { certain, decisions, mut undecided } = proposals;
+    let Proposals { certain, in_rounds, decisions, mut undecided } = proposals;
     let (mut judge, mut unstable, mut undefined) =
         (Judge { unit, options, prover, certain: &certain }, Vec::new(), Vec::new());
-    for &id in &certain {
+    for (id, rounds) in certain.iter().map(|&id| (id, Rounds::new())).chain(in_rounds) {
         let hazard = judge.prover.encoding.hazards[id];
         // In a function with positions, only the compiler's own code lacks one.
         let is_written =
             unit.function.own_position(hazard.instruction).is_some() || unit.definition().position.is_none();
         if is_written && options.is_enabled(hazard.rule.kind) {
-            match judge.execution_that_reaches(id) {
-                Ok(execution) => undefined.extend(execution.map(|_| judge.undefined(id))),
+            match judge.execution_that_meets(id, !rounds.is_empty()) {
+                Ok(execution) => undefined.extend(execution.map(|_| judge.undefined(id, rounds))),
                 Err(doubt) => undecided.push(Undecided { instruction: hazard.instruction, is_check: false, doubt }),
             }
         }
@@ -69,6 +71,19 @@ pub(crate) fn confirm(unit: Unit, options: &Options, prover: &mut Prover, propos
             }
         }
     }
+    // The check that lets a loop run too far says more than the round that it leads to.
+    let (hazards, flow) = (&prover.encoding.hazards, unit.flow);
+    let is_explained = |id: HazardId, Unstable { decision, .. }: &Unstable| {
+        let is_here = |cause: HazardId| {
+            hazards[cause].instruction == hazards[id].instruction
+                || (decision.method == Method::Induction && hazards[cause].rule.kind == hazards[id].rule.kind)
+        };
+        flow.nodes[decision.check.site.block]
+            .innermost_loop
+            .is_some_and(|it| flow.is_in_loop(hazards[id].site.block, it))
+            && decision.hazards().any(is_here)
+    };
+    undefined.retain(|it| it.rounds.is_empty() || !unstable.iter().any(|check| is_explained(it.hazard, check)));
     if let Some((log, more)) = prover.solver.log.as_mut().zip(consequences.and_then(|(_, solver)| solver.log)) {
         *log += &more;
     }
@@ -100,20 +115,21 @@ impl Judge<'_, '_> {
         }
     }
 
-    fn undefined(&mut self, id: HazardId) -> Undefined {
+    fn undefined(&mut self, id: HazardId, rounds: Rounds) -> Undefined {
         let hazard = self.prover.encoding.hazards[id];
         let needs_allocation = self.prover.encoding.allocation_succeeded(&hazard) != Term::TRUE
             && prove::always_happens(self.prover, &hazard, Term::TRUE) != Ok(true);
-        Undefined { hazard: id, needs_allocation }
+        Undefined { hazard: id, needs_allocation, rounds }
     }
 
     /// One that no earlier undefined behaviour hides.
-    fn execution_that_reaches(&mut self, id: HazardId) -> Answer<Box<Execution>> {
+    fn execution_that_meets(&mut self, id: HazardId, is_in_one_round: bool) -> Answer<Box<Execution>> {
         self.prover.spend_on_whole_function()?;
         let (encoding, flow) = (&mut self.prover.encoding, self.unit.flow);
         let site = encoding.hazards[id].site;
         let (mut conditions, mut avoided) = (encoding.whole_path(flow, site), Vec::new());
         conditions.push(encoding.allocation_succeeded(&{ encoding.hazards[id] }));
+        conditions.extend(is_in_one_round.then_some(encoding.hazards[id].undefined));
         for earlier in encoding.hazards.indices().take(id.index()) {
             let other = &encoding.hazards[earlier];
             // Forming an address is part of the access that uses it.

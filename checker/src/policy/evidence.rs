@@ -1,9 +1,9 @@
 //! Answers what the exceptions of a rule ask about a decision.
 
-use solver_shim::Op as TermOp;
+use solver_shim::{Op as TermOp, Term};
 use stack_ir::{Block, BlockId, Op, Operator, Relation};
 
-use super::outcomes::doomed_arm;
+use super::outcomes::{doomed_arm, given_outcome};
 use crate::encode::Hazard;
 use crate::prove::{Bearing, Decision, Focus, Method, Prover};
 use crate::rules::{Evidence, Reach, Rule};
@@ -96,6 +96,18 @@ impl Evidence for Case<'_, '_> {
                 |id| flow.is_in_loop(check.site.block, id) && (asks_negative || arm.is_none_or(|arm| leaves(arm, id)));
             is_counted && !flow.nodes[step.site.block].innermost_loop.is_some_and(is_tested_in)
         })
+    }
+
+    fn chooses_constant(&mut self) -> bool {
+        let (terms, operand) = (&mut self.prover.encoding.terms, self.hazard.operands[0]);
+        let [doomed, other] = [self.decision.fires, !self.decision.fires]
+            .map(|outcome| given_outcome(terms, operand, self.decision.check.condition, outcome));
+        let is_limit = |term: Term| match (terms.op(term), terms.operands(term)) {
+            // The other end of the range may be clamped afterwards.
+            (TermOp::Ite, &[_, a, b]) => terms.as_constant(a).is_some() && terms.as_constant(b).is_some(),
+            (op, _) => op == TermOp::Constant,
+        };
+        is_limit(doomed) && doomed != other
     }
 
     fn loop_has_empty_macro(&self) -> bool {

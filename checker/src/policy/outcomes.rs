@@ -1,10 +1,17 @@
 //! What the programmer has written for the outcome that a decision rules out.
 
+use solver_shim::{Term, Terms};
 use stack_ir::{BlockId, Op};
 
 use crate::effects::Action;
 use crate::prove::{Decision, Prover};
 use crate::written::Listing;
+
+/// What `term` is if `condition` has this outcome.
+pub(super) fn given_outcome(terms: &mut Terms, term: Term, condition: Term, outcome: bool) -> Term {
+    let [holds, fails] = [outcome, !outcome].map(|value| terms.literal(condition, value));
+    terms.substitute(term, &[(holds, Term::TRUE), (fails, Term::FALSE)])
+}
 
 pub(super) fn doomed_arm(prover: &mut Prover, decision: &Decision) -> Option<BlockId> {
     let outcome = prover.encoding.terms.literal(decision.check.condition, decision.fires);

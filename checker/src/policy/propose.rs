@@ -4,19 +4,21 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 use solver_shim::Term;
-use stack_ir::Value;
+use stack_ir::{BlockId, Value};
 
 use super::select::worth_reading;
 use crate::doubt::{Answer, Doubt, first_yes};
 use crate::encode::{Check, Hazard, HazardId};
 use crate::options::Options;
-use crate::prove::{self, Decision, Effort, Prover, Request};
+use crate::prove::{self, Decision, Effort, Prover, Request, RoundProver, Rounds};
 use crate::written::{Listing, Names, Origin, Test};
 
 /// What would be findings, if an execution bears them out.
 pub(crate) struct Proposals {
     /// The hazards that happen whenever they are reached.
     pub certain: BTreeSet<HazardId>,
+    /// Those that happen in one round of a loop, which is then reached.
+    pub in_rounds: Vec<(HazardId, Rounds)>,
     /// In the order of their checks.
     pub decisions: Vec<(Decision, Origin)>,
     pub undecided: Vec<Undecided>,
@@ -30,7 +32,7 @@ pub(crate) struct Undecided {
 
 impl Proposals {
     pub fn is_empty(&self) -> bool {
-        self.certain.is_empty() && self.decisions.is_empty()
+        self.certain.is_empty() && self.in_rounds.is_empty() && self.decisions.is_empty()
     }
 
     /// A line for each.
@@ -43,6 +45,7 @@ impl Proposals {
             )
         };
         let certain = self.certain.iter().map(|&id| format!("always undefined: {}\n", hazard(id)));
+        let in_rounds = self.in_rounds.iter().map(|(id, rounds)| format!("undefined in {rounds:?}: {}\n", hazard(*id)));
         let decided = self.decisions.iter().map(|(decision, _)| {
             let (check, causes) =
                 (decision.check.id.instruction.raw(), decision.hazards().map(hazard).collect::<Vec<_>>().join(", "));
@@ -50,18 +53,30 @@ impl Proposals {
         });
         let undecided =
             self.undecided.iter().map(|open| format!("v{} is undecided: {:?}\n", open.instruction.raw(), open.doubt));
-        certain.chain(decided).chain(undecided).collect()
+        certain.chain(in_rounds).chain(decided).chain(undecided).collect()
     }
 }
 
 pub(crate) fn propose(listing: &Listing, options: &Options, prover: &mut Prover) -> Proposals {
     let _span = tracing::debug_span!("propose").entered();
     let (mut certain, mut decisions, mut undecided) = (BTreeSet::new(), Vec::new(), Vec::new());
+    let (mut in_rounds, mut round_prover) = (Vec::new(), RoundProver::default());
     for id in prover.encoding.hazards.indices() {
         let hazard = prover.encoding.hazards[id];
+        if hazard.rule.certain.is_none() {
+            continue;
+        }
         let succeeded = prover.encoding.allocation_succeeded(&hazard);
-        match hazard.rule.certain.map_or(Ok(false), |_| prove::always_happens(prover, &hazard, succeeded)) {
-            Ok(always) => certain.extend((always && is_unconditional_in_callee(prover, &hazard)).then_some(id)),
+        let answer = prove::always_happens(prover, &hazard, succeeded).and_then(|always| match always {
+            true => Ok(Some(Rounds::new())),
+            false => round_prover.find(listing.unit, prover, &hazard, succeeded),
+        });
+        match answer {
+            Ok(Some(rounds)) => match rounds.last().map(|outermost| prover.flow.loops[outermost.0].header) {
+                None => certain.extend(is_unconditional_in_callee(prover, hazard.site.block).then_some(id)),
+                Some(header) => in_rounds.extend(is_unconditional_in_callee(prover, header).then_some((id, rounds))),
+            },
+            Ok(None) => {}
             Err(doubt) => undecided.push(Undecided { instruction: hazard.instruction, is_check: false, doubt }),
         }
     }
@@ -73,6 +88,8 @@ pub(crate) fn propose(listing: &Listing, options: &Options, prover: &mut Prover)
         },
         ..Request::NEARBY
     };
+    let reported: BTreeSet<Value> = in_rounds.iter().map(|it| prover.encoding.hazards[it.0].instruction).collect();
+    let is_unreported = |hazard: &Hazard| (request.admits)(hazard) && !reported.contains(&hazard.instruction);
     let names = OnceCell::new();
     let origin = |check: &Check| {
         let test = Test { instruction: check.id.instruction, block: check.site.block, case: check.id.case };
@@ -85,7 +102,7 @@ pub(crate) fn propose(listing: &Listing, options: &Options, prover: &mut Prover)
                 .entered();
         let answer = first_yes(&[false, true][..=options.pedantic.into()], |&is_wide| match is_wide {
             false => by_default(listing, prover, &check, origin, request),
-            true => Ok(prove::decide(prover, &check, Request { is_wide, ..request })?
+            true => Ok(prove::decide(prover, &check, Request { is_wide, admits: &is_unreported, ..request })?
                 .map(|decision| (decision, origin(&check)))),
         });
         match answer {
@@ -93,7 +110,7 @@ pub(crate) fn propose(listing: &Listing, options: &Options, prover: &mut Prover)
             Err(doubt) => undecided.push(Undecided { instruction: check.id.instruction, is_check: true, doubt }),
         }
     }
-    Proposals { certain, decisions, undecided }
+    Proposals { certain, in_rounds, decisions, undecided }
 }
 
 fn by_default(
@@ -114,8 +131,8 @@ fn by_default(
 }
 
 /// A helper's branch that this caller never takes in practice is not the caller's fault.
-fn is_unconditional_in_callee(prover: &Prover, hazard: &Hazard) -> bool {
-    let above = std::iter::successors(Some(hazard.site.block), |&block| Some(prover.flow.nodes[block].dominator));
+fn is_unconditional_in_callee(prover: &Prover, block: BlockId) -> bool {
+    let above = std::iter::successors(Some(block), |&block| Some(prover.flow.nodes[block].dominator));
     let mut inlined = above.take_while(|&block| prover.function.is_inlined(prover.function.terminator(block)));
     inlined.all(|block| prover.encoding.blocks[block].entry == Term::TRUE)
 }

@@ -2,7 +2,7 @@
 
 use solver_shim::Term;
 
-use super::decision::{Effort, Request};
+use super::decision::{Assumption, Effort, Request};
 use super::index::AtomList;
 use super::prover::{Possibility, Prover};
 use super::slice::{self, Focus};
@@ -14,18 +14,7 @@ pub(crate) fn always_happens(prover: &mut Prover, hazard: &Hazard, given: Term) 
     if hazard.is_late || hazard.undefined == Term::TRUE {
         return Ok(!hazard.is_late);
     }
-    // Releasing null releases nothing, and often only an access rules null out.
-    let assumptions = if hazard.release.is_some() {
-        let focus = Focus::of(prover, &hazard.operands[..1], false);
-        slice::assumptions(
-            prover,
-            hazard.site,
-            &focus,
-            Request { admits: &|other| other.rule.rules_out_null, ..Request::NEARBY },
-        )
-    } else {
-        Vec::new()
-    };
+    let assumptions = uses_before_release(prover, hazard);
     // An index can be past a length that is not known, whatever the path says.
     let has_unknown_length = hazard.rule.has_length && prover.encoding.terms.as_constant(hazard.operands[1]).is_none();
     if assumptions.is_empty() && given == Term::TRUE && !has_unknown_length && !path_may_force(prover, hazard) {
@@ -35,6 +24,16 @@ pub(crate) fn always_happens(prover: &mut Prover, hazard: &Hazard, given: Term) 
     let goal = [defined, given];
     let context = slice::context(prover, hazard.site, &goal, &assumptions);
     Ok(!context.contains(&defined) && prover.ask(Effort::Full, &goal, &context, &assumptions)? == Possibility::RuledOut)
+}
+
+/// Releasing null releases nothing, and often only an access rules null out.
+pub(super) fn uses_before_release(prover: &mut Prover, hazard: &Hazard) -> Vec<Assumption> {
+    if hazard.release.is_none() {
+        return Vec::new();
+    }
+    let focus = Focus::of(prover, &hazard.operands[..1], false);
+    let request = Request { admits: &|other| other.rule.rules_out_null, ..Request::NEARBY };
+    slice::assumptions(prover, hazard.site, &focus, request)
 }
 
 /// Whether any condition on the way speaks of the hazard's values, or of what chooses among them.

@@ -139,18 +139,21 @@ impl Index {
         let _span = tracing::debug_span!("index").entered();
         let (terms, mut atoms) = (&encoding.terms, Atoms::default());
         let (mut givens, mut hazards, mut conjuncts) = (Vec::new(), Vec::new(), Vec::new());
+        let has_conversions = !encoding.ranked.is_empty() && encoding.hazards.iter().any(|it| it.rule.converts_float);
         for &(site, given) in &encoding.givens {
             terms.split_conjuncts(given, &mut conjuncts);
             for conjunct in conjuncts.drain(..) {
-                givens.extend(atoms.of(terms, conjunct).iter().map(|&atom| (atom, site, conjunct)));
+                for &atom in atoms.of(terms, conjunct) {
+                    let float = encoding.ranked.get(&atom).filter(|_| has_conversions);
+                    givens.extend(std::iter::once(&atom).chain(float).map(|&atom| (atom, site, conjunct)));
+                }
             }
         }
         for (id, hazard) in encoding.hazards.iter_enumerated() {
             hazards.extend(atoms.of(terms, hazard.undefined).iter().map(|&atom| (atom, hazard.site, id)));
-            // A result that is a choice, like that of `abs`, is an atom itself.
-            hazards.extend(
-                hazard.result.filter(|&result| terms.op(result) == Op::Ite).map(|atom| (atom, hazard.site, id)),
-            );
+            // A result that is a choice, like that of `abs`, is an atom itself, and so is a converted float.
+            let is_atom = |&result: &Term| terms.op(result) == Op::Ite || hazard.rule.converts_float;
+            hazards.extend(hazard.result.filter(is_atom).map(|atom| (atom, hazard.site, id)));
         }
         let first_hazard =
             |block| HazardId::new(encoding.hazards.raw.partition_point(|hazard| hazard.site.block < block));

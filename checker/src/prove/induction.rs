@@ -95,7 +95,8 @@ fn discharge(
     Ok(Some(decision))
 }
 
-/// That the outcome never happens, and, for a test against zero, that its one loop variable keeps its sign.
+/// That the outcome never happens, and that the one loop variable keeps its sign, if that is compared with zero or with
+/// what it becomes.
 fn guess_invariants(prover: &mut Prover, check: &Check, focus: &Focus, goal: Term) -> SmallVec<[Invariant; 3]> {
     let Encoding { terms, births, recurrences, .. } = &mut prover.encoding;
     let mut guesses = SmallVec::new();
@@ -114,7 +115,9 @@ fn guess_invariants(prover: &mut Prover, check: &Check, focus: &Focus, goal: Ter
         guesses.push(Invariant { id, variables: variables.clone(), holds: terms.not(goal) });
     }
     let is_zero = |side| terms.as_constant(side) == Some(0);
-    if variables.len() == 1 && check.operands.into_iter().any(is_zero) && check.id.case.is_none() {
+    let is_next = |side| side != newest && recurrences[&newest].next.iter().any(|next| next.1 == side);
+    let spans_rounds = check.operands.contains(&newest) && check.operands.into_iter().any(is_next);
+    if variables.len() == 1 && (spans_rounds || check.operands.into_iter().any(is_zero)) && check.id.case.is_none() {
         let zero = terms.constant(terms.width(newest), 0);
         let (positive, negative) = (terms.binary(Op::Slt, zero, newest), terms.is_negative(newest));
         let signs = [positive, terms.not(negative), negative];
@@ -137,7 +140,17 @@ fn obligations(
     let (flow, mut obligations) = (prover.flow, Vec::new());
     let header = flow.loops[invariant.id].header;
     let in_loop = |hazard: &Hazard| hazard.site.block >= header && (request.admits)(hazard);
-    let request = Request { admits: &in_loop, ..request };
+    let is_use = |hazard: &Hazard| hazard.rule.rules_out_null && (request.admits)(hazard);
+    let (of_cursor, request) = (Request { admits: &is_use, ..request }, Request { admits: &in_loop, ..request });
+    // A cursor that is tested against null may have been followed before each time.
+    let tests_cursor = matches!(*invariant.variables, [only] if prover.encoding.terms.is_zero(only) == goal);
+    let uses_of = |prover: &mut Prover, values: &[Term], site| match tests_cursor {
+        true => {
+            let focus = Focus::of(prover, values, false);
+            slice::assumptions(prover, site, &focus, of_cursor)
+        }
+        false => Vec::new(),
+    };
     let mut may_hold =
         |prover: &mut Prover, site, goal: Vec<Term>, assumptions: Vec<Assumption>| -> Result<bool, Doubt> {
             let context = slice::context(prover, site, &goal, &assumptions);
@@ -146,10 +159,11 @@ fn obligations(
             Ok(!is_open)
         };
 
-    let Some((fails, _)) = fails_with(prover, invariant, |recurrence| Some(recurrence.initial)) else {
+    let Some((fails, values)) = fails_with(prover, invariant, |recurrence| Some(recurrence.initial)) else {
         return Ok(None);
     };
-    if !may_hold(prover, Site::start_of(header), vec![fails], Vec::new())? {
+    let assumptions = uses_of(prover, &values, Site::start_of(header));
+    if !may_hold(prover, Site::start_of(header), vec![fails], assumptions)? {
         return Ok(None);
     }
     if prover.encoding.terms.not(goal) != invariant.holds {
@@ -168,7 +182,8 @@ fn obligations(
         };
         let mut focus = Focus::of(prover, &values, false);
         focus.atoms = invariant.variables.iter().copied().collect();
-        let assumptions = slice::assumptions(prover, Site::end_of(latch), &focus, request);
+        let mut assumptions = slice::assumptions(prover, Site::end_of(latch), &focus, request);
+        assumptions.extend(uses_of(prover, &values, Site::end_of(latch)));
         if !may_hold(prover, Site::end_of(latch), vec![invariant.holds, taken, fails], assumptions)? {
             return Ok(None);
         }

@@ -5,11 +5,13 @@
 mod backward;
 mod certain;
 mod check;
+mod counting;
 mod decision;
 mod forward;
 mod index;
 mod induction;
 mod prover;
+mod rounds;
 mod slice;
 
 pub(crate) use backward::decide_backward;
@@ -18,4 +20,5 @@ pub(crate) use check::decide;
 pub(crate) use decision::{Addend, Bearing, Decision, Effort, Method, Request, Rewrite};
 pub(crate) use index::AtomList;
 pub(crate) use prover::{Possibility, Prover};
+pub(crate) use rounds::{Round, RoundProver, Rounds};
 pub(crate) use slice::{Focus, context};

@@ -7,7 +7,7 @@ use stack_ir::Idiom;
 use super::decision::{Assumption, Bearing, Request};
 use super::index::AtomList;
 use super::prover::Prover;
-use crate::encode::{Check, HazardId, Site};
+use crate::encode::{Check, HazardId, Site, cut_off_fraction};
 use crate::rules::About;
 
 /// A slice follows at most this many atoms, and takes this many conditions in all and for each atom.
@@ -117,7 +117,11 @@ pub(super) fn assumptions(prover: &mut Prover, site: Site, focus: &Focus, reques
     let mut chosen: SmallVec<[(Bearing, HazardId); 16]> = SmallVec::new();
     for id in ids {
         let bearing = bearing(prover, focus, id);
-        if bearing >= least && (request.admits)(&prover.encoding.hazards[id]) {
+        let hazard = prover.encoding.hazards[id];
+        // A converted float that nothing has tested may become any integer.
+        let says_nothing =
+            hazard.rule.converts_float && bearing == Bearing::Result && !is_tested(prover, hazard.operands[0], site);
+        if bearing >= least && !says_nothing && (request.admits)(&hazard) {
             chosen.push((bearing, id));
         }
     }
@@ -127,9 +131,27 @@ pub(super) fn assumptions(prover: &mut Prover, site: Site, focus: &Focus, reques
     chosen.sort_by_key(|choice| std::cmp::Reverse(choice.0));
     chosen.truncate(if takes_all { FEW_HAZARDS } else { MOST_HAZARDS });
     let assume = |(bearing, hazard)| {
-        Some(Assumption { hazard, bearing, holds: prover.encoding.avoided_before(flow, hazard, site)? })
+        let holds = prover.encoding.avoided_before(flow, hazard, site)?;
+        Some(Assumption { hazard, bearing, holds: with_conversion(prover, hazard, holds, site) })
     };
     chosen.into_iter().filter_map(assume).collect()
+}
+
+/// Whether a condition on every way to `site` speaks of `term`.
+fn is_tested(prover: &mut Prover, term: Term, site: Site) -> bool {
+    let atoms = AtomList::from_slice(prover.index.atoms.of(&prover.encoding.terms, term));
+    atoms.iter().any(|&atom| prover.index.givens.dominating(prover.flow, atom, site).next().is_some())
+}
+
+/// Adds what a float that fits is converted to. That is too costly to have in every query.
+fn with_conversion(prover: &mut Prover, id: HazardId, holds: Term, site: Site) -> Term {
+    let hazard = prover.encoding.hazards[id];
+    let is_known = |_: &Term| hazard.rule.converts_float && prover.flow.dominates(hazard.site.block, site.block);
+    let Some(result) = hazard.result.filter(is_known) else { return holds };
+    let terms = &mut prover.encoding.terms;
+    let exact = cut_off_fraction(terms, hazard.operands[0], terms.width(result));
+    let is_exact = terms.eq(result, exact);
+    terms.and(holds, is_exact)
 }
 
 /// The path conditions at `site` that are linked to `goal` or to the assumptions by shared atoms, nearest first.

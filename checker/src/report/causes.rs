@@ -70,6 +70,7 @@ impl Causes<'_> {
         let ending = match function.op(call) {
             Op::Model(Primitive::Release) => Some(("{} releases that memory here", "its owner")),
             Op::Model(Primitive::Erase) => Some(("its element is erased here", "")),
+            Op::Store(_) => Some(("it is written here", "")),
             Op::Model(_) => Some(("the destructor runs here", "")),
             _ if self.listing.action(call) == Action::None => Some(("it is allocated here", "")),
             _ => None,

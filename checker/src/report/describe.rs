@@ -3,10 +3,10 @@
 use stack_ir::Value;
 
 use super::causes::Causes;
-use super::finding::{Becomes, Cause, Claim, Finding, Shown, Subject};
+use super::finding::{Becomes, Cause, Claim, Finding, Shown, Subject, When};
 use super::inputs::{Holders, Inputs};
 use super::simpler;
-use crate::encode::{Encoding, Hazard};
+use crate::encode::{Encoding, Hazard, Site};
 use crate::host::{Probe, Question};
 use crate::policy::{Conclusions, Undefined, Unstable};
 use crate::prove::{Decision, Method};
@@ -54,7 +54,7 @@ impl Writer<'_> {
         }
     }
 
-    fn undefined(&self, &Undefined { hazard, needs_allocation }: &Undefined) -> Finding {
+    fn undefined(&self, &Undefined { hazard, needs_allocation, ref rounds }: &Undefined) -> Finding {
         let hazard = &self.encoding.hazards[hazard];
         let is_offset = self.encoding.values[hazard.subject] != Some(hazard.operands[0]);
         let words = hazard.rule.certain_of_offset.filter(|_| is_offset).or(hazard.rule.certain);
@@ -65,7 +65,12 @@ impl Writer<'_> {
         let callee = cause.as_ref().and_then(|cause| cause.calls.last()).map(|call| call.0.clone());
         let causes =
             self.causes.release(hazard).or_else(|| self.causes.emptying(hazard)).into_iter().chain(cause).collect();
-        let claim = Claim::Undefined { operation, callee, needs_allocation };
+        let when = rounds.first().map(|&(id, round)| When {
+            round: rounds.iter().all(|other| other.1 == round).then_some(round),
+            loops: rounds.len(),
+            is_of_innermost: self.listing.flow.nodes[hazard.site.block].innermost_loop == Some(id),
+        });
+        let claim = Claim::Undefined { operation, callee, needs_allocation, when };
         self.finding(hazard.instruction, hazard.rule, claim, causes)
     }
 
@@ -104,7 +109,7 @@ impl Writer<'_> {
             becomes: self.becomes(decision, origin),
             premise: (decision.method != Method::Forward).then_some(premise),
             inputs,
-            is_round_before: decision.witness.0 != decision.check.site,
+            is_round_before: decision.witness.0 == Site::end_of(decision.witness.0.block),
         };
         let probe = (!listing.is_inlined(id.instruction)).then(|| self.probe(decision, &hazards));
         hazards.dedup_by_key(|cause| (cause.instruction, cause.rule.kind, cause.subject));

@@ -9,6 +9,7 @@ use stack_summary::Place;
 
 use crate::doubt::Doubt;
 use crate::host::Probe;
+use crate::prove::Round;
 use crate::written::Quote;
 
 #[derive(Debug)]
@@ -40,6 +41,8 @@ pub(crate) enum Claim {
         callee: Option<Arc<str>>,
         /// Whether a failed allocation might avoid it.
         needs_allocation: bool,
+        /// Unless it happens each time.
+        when: Option<When>,
     },
     Unstable {
         check: Subject,
@@ -51,6 +54,15 @@ pub(crate) enum Claim {
         /// Whether the inputs are from the round before the one in which it fires.
         is_round_before: bool,
     },
+}
+
+/// A round of the loops around an operation.
+#[derive(Debug)]
+pub(crate) struct When {
+    /// Unless it is another for each loop.
+    pub round: Option<Round>,
+    pub loops: usize,
+    pub is_of_innermost: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,10 +4,11 @@ use solver_shim::Shortfall;
 use stack_ir::{GlobalId, Position, Symbols};
 use stack_summary::Place;
 
-use super::finding::{Becomes, Cause, Claim, Finding, Note, Phrase, Shown, Spot, Subject, Topic};
+use super::finding::{Becomes, Cause, Claim, Finding, Note, Phrase, Shown, Spot, Subject, Topic, When};
 use super::remark::{Category, Location, Remark};
 use crate::doubt::Doubt;
 use crate::host::Question;
+use crate::prove::Round;
 use crate::sources::Sources;
 
 pub(crate) struct Speaker<'a> {
@@ -34,8 +35,11 @@ impl Speaker<'_> {
     pub fn finding(&self, finding: &Finding) -> Vec<Remark> {
         let mut details = Message::default();
         let (name, mut message) = match &finding.claim {
-            Claim::Undefined { operation, callee, needs_allocation } => {
+            Claim::Undefined { operation, callee, needs_allocation, when } => {
                 let mut message = Message::default().text("undefined behavior: ").field("Operation", fill(operation));
+                if let Some(when) = when {
+                    message = message.text(", in ").field("Round", round(when));
+                }
                 if let Some(callee) = callee {
                     message = message.text(", inside '").field("Callee", callee).text("'");
                 }
@@ -197,6 +201,21 @@ fn change(message: Message, becomes: &Becomes) -> Message {
         Becomes::NeverTaken => message.text(" is ").field("Becomes", "never taken"),
         Becomes::Simpler(Some(test)) => message.text(" becomes '").field("Becomes", test).text("'"),
         Becomes::Simpler(None) => message.text(" becomes ").field("Becomes", "a test of the offset's sign"),
+    }
+}
+
+fn round(when: &When) -> String {
+    let loops = match when {
+        When { loops: 2.., .. } => "the loops",
+        When { is_of_innermost: true, .. } => "the loop",
+        When { .. } => "an outer loop",
+    };
+    match when.round {
+        Some(Round::Nth(0)) => format!("the first round of {loops}"),
+        Some(Round::Nth(1)) => format!("the second round of {loops}"),
+        Some(Round::Nth(number)) => format!("round {} of {loops}", number + 1),
+        Some(Round::Last) => format!("the last round of {loops}"),
+        None => format!("one round of {loops}"),
     }
 }
 

@@ -47,6 +47,15 @@ pub(crate) static STRICT_ALIASING: Rule = Rule {
     ..Rule::of(Kind::StrictAliasing, Reach::LaterChecks, About::Result)
 };
 
+pub(crate) static PUNNED_READ: Rule = Rule {
+    condition: "p was written as another type",
+    noun: "the object",
+    premise: "because {} may be assumed to be read as its own type",
+    cause: "{} is read as another type here",
+    certain: Some("{} is always read here as another type than it was written as"),
+    ..Rule::of(Kind::StrictAliasing, Reach::LaterChecks, About::Result)
+};
+
 pub(crate) static CONST_WRITE: Rule = Rule {
     condition: "p points to a constant",
     noun: "the pointer",

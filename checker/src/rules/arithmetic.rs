@@ -63,7 +63,10 @@ pub(crate) static FLOAT_CAST: Rule = Rule {
     cause: "{} is converted to an integer here",
     certain: Some("{} never fits the integer type here"),
     leaves: Some(Residue::ConvertedFloat),
-    ..Rule::of(Kind::FloatCast, Reach::BothWays, About::Operands)
+    converts_float: true,
+    // `f > INT_MAX ? INT_MAX : f` is meant to make it fit, but the limit rounds up.
+    is_planned_for: |evidence| evidence.chooses_constant().then_some(true),
+    ..Rule::of(Kind::FloatCast, Reach::BothWays, About::Either)
 };
 
 /// `size - at < n` after `at + n > size` is the same condition rearranged. And a counter that moves by a constant

@@ -38,6 +38,8 @@ pub(crate) struct Rule {
     pub is_met_at_limits: bool,
     /// What an execution that meets it goes on with.
     pub leaves: Option<Residue>,
+    /// Whether its result is an unknown that is its operand without the fraction, where it does not happen.
+    pub converts_float: bool,
     /// Whether it is a loop that the optimiser drops whole, so that a verdict must look for the loop.
     pub drops_loop: bool,
     /// Whether its cause is the function's closing brace.
@@ -73,6 +75,7 @@ impl Rule {
             is_met_by_constants: true,
             is_met_at_limits: false,
             leaves: None,
+            converts_float: false,
             drops_loop: false,
             is_at_closing_brace: false,
             is_incidental: |_| false,
@@ -137,6 +140,8 @@ pub(crate) trait Evidence {
     /// Whether it is decided by induction, and each cause has this rule and moves a counter by a constant, while
     /// the check neither ends the counter's loop nor asks in it whether the count is negative.
     fn tests_ordinary_counter(&mut self) -> bool;
+    /// Whether the cause's operand is a constant on the outcome that is ruled out, and only then.
+    fn chooses_constant(&mut self) -> bool;
     /// Whether the cause is a loop with a statement like `WAIT(x);` that gave no call.
     fn loop_has_empty_macro(&self) -> bool;
     /// Whether the cause is the only one, and the outcome skips the only assignment to its subject.
