@@ -6,22 +6,24 @@ use stack_summary::{ALLOCATOR, ALLOCATOR_NAME, Export, Imports, Outline, Target,
 
 use crate::effects::replaces_allocator;
 use crate::filter;
-use crate::host::{Files, Host};
+use crate::host::{Files, Host, Question};
 use crate::options::{Options, Stage};
 use crate::order::{Visitor, callees_first};
 use crate::prepare::Preparer;
-use crate::report::{Finding, Note, Remark, Speaker, Topic};
+use crate::report::{Finding, Note, Remark, Speaker, Topic, Verdict};
 use crate::sources::Sources;
 use crate::stages::{Outcome, Stages};
 
 /// What is wanted besides the findings, and what is known of other files.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Setting {
     /// A remark for each function.
     pub counts: bool,
     /// What other files need to know of this one.
     pub exports: bool,
     pub imports: Imports,
+    /// Whether the real build has flags that this module lacks, and that define what it finds.
+    pub is_flagless: bool,
 }
 
 /// The remarks are the findings with their causes, and then the notes.
@@ -70,7 +72,11 @@ pub fn analyse(host: &mut dyn Host, files: &dyn Files, options: &Options, settin
     }
     notes.extend(filter::drop_suppressed(&mut findings, host.symbols(), sources));
     filter::keep_one_at_each_place(&mut findings);
-    notes.extend(get_verdicts(host, &mut findings));
+    if setting.is_flagless {
+        findings.iter_mut().for_each(|finding| finding.verdict = Some(Verdict::KeptByFlags));
+    } else {
+        notes.extend(get_verdicts(host, &mut findings));
+    }
     let speaker = Speaker { symbols: host.symbols(), sources };
     let remarks = findings.iter().flat_map(|finding| speaker.finding(finding));
     (remarks.chain(notes.iter().map(|note| speaker.note(note))).collect(), unit)
@@ -136,7 +142,13 @@ fn get_verdicts(host: &mut dyn Host, findings: &mut [Finding]) -> Option<Note> {
         return Some(Note { function, position: None, topic: Topic::NoVerdict });
     };
     let probed = findings.iter_mut().filter(|finding| finding.probe.is_some());
-    probed.zip(answers).for_each(|(finding, survives)| finding.survives = Some(survives));
+    for (finding, survives) in probed.zip(answers) {
+        finding.verdict = finding.probe.map(|probe| match probe.question {
+            _ if survives => Verdict::Latent,
+            Question::Shape => Verdict::Rewritten,
+            _ => Verdict::Removed,
+        });
+    }
     None
 }
 

@@ -7,12 +7,15 @@ use solver_shim::Strategy;
 use stack_kinds::Kind;
 
 pub const DEFAULT_BUDGET: u64 = 2500;
-pub const USAGE: &str = "pedantic, warn, disable=KIND, enable=KIND, budget=STEPS, system-prefix=DIR, \
-    solver=fast|plain, discard-module, print=STAGE";
+pub const USAGE: &str = "pedantic, warn, audit, ignore-flags, disable=KIND, enable=KIND, budget=STEPS, \
+    system-prefix=DIR, solver=fast|plain, discard-module, print=STAGE";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Options {
     pub pedantic: bool,
+    pub(crate) audit: bool,
+    /// Whether to look at the code as it would be without the flags that define some behaviour.
+    pub ignore_flags: bool,
     /// Whether findings are warnings.
     pub warn: bool,
     /// Whether to empty the module afterwards, so that nothing is optimised or compiled.
@@ -65,6 +68,8 @@ impl Default for Options {
     fn default() -> Options {
         Options {
             pedantic: false,
+            audit: false,
+            ignore_flags: false,
             warn: false,
             discard_module: false,
             disabled: BTreeSet::new(),
@@ -93,7 +98,9 @@ impl Options {
     pub fn apply(&mut self, list: &str) -> Result<(), String> {
         for option in list.split(',').map(str::trim).filter(|option| !option.is_empty()) {
             match option.split_once('=').map_or((option, None), |(name, value)| (name, Some(value))) {
-                ("pedantic", None) => self.pedantic = true,
+                ("pedantic", None) => (self.pedantic, self.audit) = (true, true),
+                ("audit", None) => self.audit = true,
+                ("ignore-flags", None) => self.ignore_flags = true,
                 ("warn", None) => self.warn = true,
                 ("discard-module", None) => self.discard_module = true,
                 ("disable", Some(name)) => self.disabled.extend(kinds(name)?),

@@ -75,6 +75,7 @@ impl Preparer {
     /// What is done to each body, whether it is checked or inlined.
     fn adapt(&mut self, host: &mut dyn Host, sources: &Sources, function: &mut Function, has_models: bool) {
         idioms::thread_scope_exits(function);
+        idioms::require_at_each_return(function);
         if host.symbols().language == Language::Cpp && has_models {
             self.models.lift_signatures(host, function, |symbols, file| sources.is_system_header(symbols, file));
             if !host.symbols().globals[function.id()].is_of_library() {

@@ -27,7 +27,18 @@ pub struct Function {
     pub restricted: Vec<Value>,
     /// The first read of a local that has too many definitions to be followed.
     pub first_lost_read: Option<Value>,
+    /// Filled in from the text, like the idioms.
+    pub literals: Vec<Literal>,
     operands: Vec<Value>,
+}
+
+/// A compound literal, whose life ends with its block.
+#[derive(Clone, Copy)]
+pub struct Literal {
+    pub slot: Value,
+    /// The first instruction that fills it.
+    pub made: Value,
+    pub end: Position,
 }
 
 #[derive(Clone, Default)]

@@ -18,7 +18,7 @@ mod symbols;
 mod verify;
 
 pub use flow::{Cycle, Flow, LoopId};
-pub use function::{Block, BlockId, ENTRY, Frame, FrameId, Function, Instruction, OWN_FRAME, Side, Value};
+pub use function::{Block, BlockId, ENTRY, Frame, FrameId, Function, Instruction, Literal, OWN_FRAME, Side, Value};
 pub use inline::inline_calls;
 pub use model::{Ghost, Primitive};
 pub use op::{

@@ -42,7 +42,7 @@ pub(crate) trait Fields {
 const LOCAL: Local = Local::from_raw_unchecked(0);
 
 /// Each operation's name, and one of its sort.
-pub(crate) const OPS: [(&str, Op); 35] = [
+pub(crate) const OPS: [(&str, Op); 36] = [
     ("constant", Op::ZERO),
     ("address", Op::Global { id: GlobalId::from_raw_unchecked(0), offset: 0 }),
     ("argument", Op::Argument),
@@ -79,6 +79,7 @@ pub(crate) const OPS: [(&str, Op); 35] = [
     ("require-non-null", Op::RequireNonNull(Requirement::Parameter)),
     ("require-alignment", Op::RequireAlignment(0)),
     ("require-set", Op::RequireSet),
+    ("require-finite", Op::RequireFinite { no_nan: false, no_infinity: false }),
     ("jump", Op::JUMP),
     ("branch", Op::Branch { must_progress: false }),
     ("switch", Op::Switch),
@@ -145,6 +146,10 @@ pub(crate) fn op_fields(op: &mut Op, fields: &mut impl Fields) {
         Op::RequireRange { low, end } => {
             fields.number("low", low);
             fields.number("end", end);
+        }
+        Op::RequireFinite { no_nan, no_infinity } => {
+            fields.flag("nnan", no_nan);
+            fields.flag("ninf", no_infinity);
         }
         Op::RequireNonNull(requirement) => fields.choice(requirement, REQUIREMENTS),
         Op::RequireAlignment(alignment) => fields.number("align", alignment),
@@ -277,6 +282,7 @@ const REQUIREMENTS: &[(Requirement, &str)] = &[
     (Requirement::ObjectArgument, "object-argument"),
     (Requirement::Argument, "argument"),
     (Requirement::Result, "result"),
+    (Requirement::Returned, "returned-pointer"),
     (Requirement::Owner, "owner"),
 ];
 
@@ -320,6 +326,7 @@ pub(crate) const IDIOMS: &[(Idiom, &str)] = &[
     (Idiom::AssignsObject, "assigns-object"),
     (Idiom::Subtracts, "subtracts"),
     (Idiom::FallsOffEnd, "falls-off-end"),
+    (Idiom::OnlyEnd, "only-end"),
     (Idiom::Returned, "returned"),
     (Idiom::Modelled, "modelled"),
     (Idiom::InPredicate, "in-predicate"),

@@ -85,6 +85,11 @@ pub enum Op {
     RequireAlignment(u32),
     /// The operands are undefined if they are uninitialised.
     RequireSet,
+    /// The operands are undefined if they are NaN, or if they are infinite.
+    RequireFinite {
+        no_nan: bool,
+        no_infinity: bool,
+    },
 
     /// Goes to any successor. `must_progress` marks a loop that may be assumed to end.
     Jump {
@@ -106,7 +111,14 @@ impl Op {
 
     /// Whether it only states what its operands must be.
     pub fn is_requirement(self) -> bool {
-        matches!(self, Op::RequireRange { .. } | Op::RequireNonNull(_) | Op::RequireAlignment(_) | Op::RequireSet)
+        matches!(
+            self,
+            Op::RequireRange { .. }
+                | Op::RequireNonNull(_)
+                | Op::RequireAlignment(_)
+                | Op::RequireSet
+                | Op::RequireFinite { .. }
+        )
     }
 }
 
@@ -227,6 +239,8 @@ pub enum Requirement {
     ObjectArgument,
     Argument,
     Result,
+    /// What a function returns that is declared `returns_nonnull`.
+    Returned,
     /// A smart pointer is dereferenced.
     Owner,
 }
@@ -266,6 +280,8 @@ pub enum Idiom {
     Subtracts,
     /// The end of a C++ function that should have returned a value.
     FallsOffEnd,
+    /// The same, in one that has no other end.
+    OnlyEnd,
     /// A read whose value a `return` statement gives.
     Returned,
     /// Part of a model, and not of the program.

@@ -67,6 +67,7 @@ pub fn parse(text: &str) -> Result<(Symbols, Vec<Function>), String> {
             parameters: function.arguments.iter().map(type_of).collect(),
             result: exit.and_then(|exit| function.operands(exit).first()).map_or(Type::Void, type_of),
             has_this: false,
+            has_result_slot: false,
             is_variadic: false,
             is_plain: true,
             copied: Vec::new(),

@@ -205,6 +205,8 @@ pub struct Definition {
     pub result: Type,
     /// Whether the first parameter may be `this`.
     pub has_this: bool,
+    /// Whether the first parameter is where the result goes.
+    pub has_result_slot: bool,
     pub is_variadic: bool,
     /// Whether a call runs this body as it stands: it is not replaceable, naked or a coroutine.
     pub is_plain: bool,

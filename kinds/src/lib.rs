@@ -151,8 +151,8 @@ kinds! {
     NullArgument {
         name: "null-argument",
         title: "a null argument where none is allowed",
-        explanation: "A `nonnull` parameter is not null. That covers most pointers given to the C library, even \
-            with a length of zero.",
+        explanation: "A `nonnull` parameter is not null, nor is what a `returns_nonnull` function returns. That covers \
+            most pointers given to the C library, even with a length of zero.",
         hint: "make the call only when the pointer is not null",
         language: "c",
         example: "#include <string.h>\nlong length(char *s) { long n = strlen(s); return s ? n : -1; }",
@@ -189,7 +189,8 @@ kinds! {
     FloatCast {
         name: "float-cast",
         title: "a conversion of a float that does not fit",
-        explanation: "A floating-point value that is converted to an integer type fits that type, and is not NaN.",
+        explanation: "A floating-point value that is converted to an integer type fits that type, and is not NaN. \
+            So it keeps its sign. As a `float`, `INT_MAX` is rounded up, and does not fit.",
         hint: "test the range before converting",
         language: "c",
         example: "int clamp(double d) { int n = (int)d; return d >= 2147483648.0 ? 0 : n; }",
@@ -217,8 +218,8 @@ kinds! {
     StrictAliasing {
         name: "strict-aliasing",
         title: "an access through the wrong type",
-        explanation: "A write through one type does not change what is read through an unrelated type. \
-            `-fno-strict-aliasing` defines it.",
+        explanation: "A write through one type does not change what is read through an unrelated type, and no \
+            object is read as one. `-fno-strict-aliasing` defines it.",
         hint: "copy the bytes with memcpy, or use a union",
         language: "c",
         example: "int patch(int *p) { *p = 0; *(short *)p = 1; return *p == 0; }",
@@ -246,7 +247,7 @@ kinds! {
     UseAfterScope {
         name: "use-after-scope",
         title: "a use of a variable after its scope",
-        explanation: "A local variable is not read or written once its block has been left.",
+        explanation: "A local variable or a compound literal is not read or written once its block has been left.",
         hint: "declare the variable in a scope that outlives the pointer",
         language: "c",
         example: "int get(void) { int *p; { int v = 1; p = &v; } return *p; }",
@@ -309,5 +310,35 @@ kinds! {
         language: "cpp",
         example: "struct Log { int n; ~Log() { n = 0; } };\nint reset(Log *l) { l->~Log(); return l->n; }",
         fixed: "struct Log { int n; void clear() { n = 0; } };\nint reset(Log *l) { l->clear(); return l->n; }",
+    }
+    Restrict {
+        name: "restrict",
+        title: "an access that restrict rules out",
+        explanation: "Memory that is written, and is used through a `restrict` parameter, is used through no other \
+            parameter or name.",
+        hint: "drop restrict if the pointers may be equal, or drop the test",
+        language: "c",
+        example: "int same(int *restrict a, int *b) { *a = 1; *b = 2; return a == b; }",
+        fixed: "int same(int *a, int *b) { *a = 1; *b = 2; return a == b; }",
+    }
+    FiniteMath {
+        name: "finite-math",
+        title: "a NaN or an infinity that the flags rule out",
+        explanation: "With `-ffast-math`, `-Ofast` or `-ffinite-math-only`, no float is NaN or infinite, so a test for \
+            one may be dropped.",
+        hint: "build the file with -fno-finite-math-only, or make the test in a file that is",
+        language: "c",
+        example: "// -ffast-math\nint is_nan(double x) { return x != x; }",
+        fixed: "// -ffast-math -fno-finite-math-only\nint is_nan(double x) { return x != x; }",
+    }
+    DeadScrub {
+        name: "dead-scrub",
+        title: "a clearing that nothing reads",
+        explanation: "Memory is not read once it is freed, has left its scope or has been destroyed. So the compiler \
+            may remove a clearing just before that, and leave a secret behind.",
+        hint: "clear it with explicit_bzero or memset_explicit, or drop the clearing",
+        language: "c",
+        example: "#include <string.h>\nvoid ask(char *);\nvoid login(void) { char key[32]; ask(key); memset(key, 0, 32); }",
+        fixed: "#include <string.h>\nvoid ask(char *);\nvoid login(void) { char key[32]; ask(key); explicit_bzero(key, 32); }",
     }
 }

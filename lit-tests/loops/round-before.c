@@ -21,6 +21,7 @@ void discard(struct link *);
 int plain_walk(struct link *at) { int n = at->next != 0; for (; at; at = at->next) n++; return n; }
 void guarded(struct link *head) { struct link *at, *after; EACH_GUARDED(at, after, head) discard(at); }
 long remembers(struct link *head) { struct item *it, *found = 0; EACH(it, head) if (it->key) found = it; return found ? found->key : 0; }
+int looks_ahead(struct link *at) { if (!at->next) discard(at); for (; at; at = at->next) if (!at->next->next) return 1; return 0; } // pedantic: null-deref
 
 void followed(struct link *head) { struct link *at, *after; EACH_SAFE(at, after, head) discard(at); } // unstable: null-deref
 long searched(struct link *head, long key) { struct item *it; EACH(it, head) if (it->key == key) break; return it ? 1 : 0; } // unstable: null-deref|pointer-overflow

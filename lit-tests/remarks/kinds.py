@@ -8,12 +8,17 @@ from pathlib import Path
 
 from remarks import check
 
+
+def flags(text):
+    return " ".join(re.findall(r"^// (-.*)", text)).split()
+
+
 page = Path(os.environ["PROJECT"], "docs/kinds.md").read_text()
 sections = re.findall(r"(?s)## (\S+)\n.*?```(\w+)\n(.*?)```.*?```\w+\n(.*?)```", page)
-assert len(sections) == 27
+assert len(sections) == 30
 for kind, language, example, fixed in sections:
     source = Path(f"{sys.argv[1]}.{language}")
     source.write_text(example)
-    assert any(kind in finding.kinds for finding in check(source, "-O2")), f"{kind} is not found in its example"
+    assert any(kind in finding.kinds for finding in check(source, "-O2", *flags(example))), f"{kind} is not found in its example"
     source.write_text(fixed)
-    assert not (left := check(source, "-O2")), f"the fix for {kind} leaves {left}"
+    assert not (left := check(source, "-O2", *flags(fixed))), f"the fix for {kind} leaves {left}"

@@ -3,6 +3,7 @@
 // unstable: KIND     an unstable check on this line (A|B: either kind)
 // undefined: KIND    an operation that is always undefined
 // pedantic: KIND     a finding that only the pedantic option shows
+// audit: KIND        one that the audit option shows too
 // says: TEXT         after a mark: the finding's message holds this text
 // cause              if a paragraph has these, each of its findings names one
 // flags: ...         compiler flags for the file; more may follow its name
@@ -18,12 +19,13 @@ from remarks import check
 
 # Clang emits the evidence for these only when it optimises.
 OPTIMISED_ONLY = {"strict-aliasing", "invalid-value", "missing-return", "use-after-scope"}
+WIDER = ["audit", "pedantic"]
 
 source = sys.argv[1]
 text = Path(source).read_text()
 lines = dict(enumerate(text.split("\n"), 1))
 flags = " ".join(re.findall(r"(?m)^// flags: (.*)", text)).split() + sys.argv[2:]
-MARK = re.compile(r"// (unstable|undefined|pedantic): ([a-z|-]+)(?: // says: (.*))?$")
+MARK = re.compile(r"// (unstable|undefined|audit|pedantic): ([a-z|-]+)(?: // says: (.*))?$")
 marks = {n: (m[1], set(m[2].split("|")), m[3] or "") for n, line in lines.items() if (m := MARK.search(line))}
 
 
@@ -37,14 +39,12 @@ def paragraph_causes(number):
 def problems(findings, level, labels):
     wanted = {n: mark for n, mark in marks.items() if mark[0] in labels}
     for n, (label, kinds, says) in wanted.items():
-        here = [
-            f for f in findings if f.line == n and kinds & set(f.kinds) and label in ("pedantic", f.prefix.split()[0])
-        ]
+        here = [f for f in findings if f.line == n and kinds & set(f.kinds) and label in (*WIDER, f.prefix.split()[0])]
         if not here and not (level == "-O0" and kinds & OPTIMISED_ONLY):
             yield f"{source}:{n}: missed at {level}"
         if here and not any(says in f.text for f in here):
             yield f"{source}:{n}: at {level} it says {here[0].text}"
-        causes = paragraph_causes(n) if label != "pedantic" else None
+        causes = paragraph_causes(n) if label not in WIDER else None
         if causes and any(not causes & {cause.line for cause in f.causes} for f in here):
             yield f"{source}:{n}: no marked cause is named at {level}"
     if "pedantic" not in labels:
@@ -59,8 +59,10 @@ optimised = check(source, "-O2", *flags)
 found = [
     *problems(optimised, "-O2", ["unstable", "undefined"]),
     *problems(check(source, "-O0", *flags), "-O0", ["unstable", "undefined"]),
-    *problems(check(source, "-O2", *flags, options="pedantic"), "-O2", ["unstable", "undefined", "pedantic"]),
+    *problems(check(source, "-O2", *flags, options="pedantic"), "-O2", ["unstable", "undefined", *WIDER]),
 ]
+if any(mark[0] == "audit" for mark in marks.values()):
+    found += problems(check(source, "-O2", *flags, options="audit"), "-O2", ["unstable", "undefined", "audit"])
 if check(source, "-O2", "-g", *flags) != optimised:
     found.append("-g changes the remarks")
 if outline(check(source, "-O2", *flags, options="solver=plain,budget=100000")) != outline(optimised):

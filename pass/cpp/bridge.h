@@ -3,6 +3,8 @@
 
 #include "rust/cxx.h"
 
+#include <memory>
+
 // Only named here, so that the generated glue does not parse LLVM's headers.
 namespace llvm {
 class Module;
@@ -27,6 +29,16 @@ struct SignatureFacts;
 struct SlotFacts;
 struct StepFacts;
 struct TagFacts;
+
+// A module with a context of its own, which has no listeners.
+struct Parsed {
+  virtual ~Parsed() = default;
+  virtual llvm::Module &contents() const = 0;
+  const llvm::Module &module() const { return contents(); }
+};
+
+// bitcode.cpp
+std::unique_ptr<Parsed> parse_bitcode(rust::Slice<const uint8_t> bitcode);
 
 // facts.cpp
 InstructionFacts instruction_facts(const llvm::Value &instruction);

@@ -97,6 +97,15 @@ InstructionFacts instruction_facts(const Value &value) {
   facts.no_signed_wrap = isa<OverflowingBinaryOperator>(instruction) && instruction->hasNoSignedWrap();
   facts.no_unsigned_wrap = isa<OverflowingBinaryOperator>(instruction) && instruction->hasNoUnsignedWrap();
   facts.is_exact = isa<PossiblyExactOperator>(instruction) && instruction->isExact();
+  if (isa<FCmpInst>(instruction)) {
+    facts.assumes_number = instruction->hasNoNaNs();
+    facts.assumes_no_infinity = instruction->hasNoInfs();
+  } else if (const auto *call = dyn_cast<IntrinsicInst>(instruction);
+             call && call->getIntrinsicID() == Intrinsic::is_fpclass) {
+    // Its result is no float, so it has no flags of its own.
+    facts.assumes_number = call->getFunction()->getFnAttribute("no-nans-fp-math").getValueAsBool();
+    facts.assumes_no_infinity = call->getFunction()->getFnAttribute("no-infs-fp-math").getValueAsBool();
+  }
   facts.from_sanitizer =
       (isa<CmpInst>(instruction) || isa<BinaryOperator>(instruction) || isa<CastInst>(instruction)) &&
       instruction->hasMetadata(LLVMContext::MD_nosanitize);
@@ -299,6 +308,7 @@ FunctionFacts function_facts(const Value &value) {
   facts.has_this = function->getName().starts_with("_Z") && !function->arg_empty() &&
                    !function->hasParamAttribute(0, Attribute::StructRet) &&
                    function->getParamDereferenceableBytes(0) + function->getParamDereferenceableOrNullBytes(0) > 0;
+  facts.has_result_slot = function->hasStructRetAttr();
   facts.null_is_valid = function->nullPointerIsDefined();
   facts.limits_builtins = any_of(function->getAttributes().getFnAttrs(), [](const Attribute &attribute) {
     return attribute.isStringAttribute() && attribute.getKindAsString().starts_with("no-builtin");

@@ -3,7 +3,6 @@
 #include "stack/src/llvm/bridge.rs.h"
 
 #include <llvm/ADT/SetVector.h>
-#include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IRBuilder.h>
@@ -161,21 +160,15 @@ bool survives(const Module &module, const Probe &probe, size_t index) {
          });
 }
 
-struct Silence : DiagnosticHandler {
-  bool handleDiagnostics(const DiagnosticInfo &) override { return true; }
-};
-
 } // namespace
 
 rust::Vec<uint8_t> survive(const Module &module, rust::Slice<const Probe> probes, rust::Str level) {
   SmallVector<char, 0> bitcode = marked_bitcode(module, probes);
-  LLVMContext context;
-  context.setDiagnosticHandler(std::make_unique<Silence>());
-  auto copy = expectedToOptional(parseBitcodeFile(MemoryBufferRef({bitcode.data(), bitcode.size()}, "copy"), context));
+  auto copy = parse_bitcode({reinterpret_cast<const uint8_t *>(bitcode.data()), bitcode.size()});
   rust::Vec<uint8_t> answers;
-  if (copy && optimise(**copy, {level.data(), level.size()}))
+  if (copy && optimise(copy->contents(), {level.data(), level.size()}))
     for (size_t index = 0; index < probes.size(); ++index)
-      answers.push_back(survives(**copy, probes[index], index));
+      answers.push_back(survives(copy->module(), probes[index], index));
   return answers;
 }
 

@@ -1,5 +1,6 @@
 //! One run of a pass: options in, diagnostics out. Nothing unwinds into LLVM.
 
+use std::collections::{HashMap, HashSet};
 use std::error::Error;
 use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
@@ -7,15 +8,17 @@ use std::panic::{self, AssertUnwindSafe};
 use std::pin::Pin;
 use std::sync::Once;
 
-use stack_checker::{Category, Options, Remark, Setting};
+use stack_checker::{Category, Location, Options, Remark, Setting};
+use stack_summary::Unit;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::fmt::format::FmtSpan;
 use tracing_subscriber::prelude::*;
 
 use crate::exchange::Exchange;
+use crate::flagless;
 use crate::host::{Disk, LlvmHost};
 use crate::llvm::bridge::{self, Diagnostic, Piece, Severity};
-use crate::llvm::{self, Module};
+use crate::llvm::{self, Module, Value};
 use crate::symbols::SymbolTable;
 
 /// Returns whether the module was changed.
@@ -38,19 +41,7 @@ pub fn run_pass(mut module: Pin<&mut bridge::Module>, name: &str, level: &str) -
         options.discard_module
     });
     panic::catch_unwind(run).unwrap_or_else(|_| {
-        let pieces = vec![Piece { key: "Reason".into(), text: "the whole file was skipped: internal error".into() }];
-        let diagnostic = Diagnostic {
-            severity: Severity::Missed,
-            name: "Skipped".into(),
-            file: Vec::new(),
-            line: 0,
-            column: 0,
-            pieces,
-            details: Vec::new(),
-        };
-        if let Some(function) = Module(&module).functions().find(|function| function.blocks().next().is_some()) {
-            bridge::emit(function.bridge(), &diagnostic);
-        }
+        emit_skipped(Module(&module), "the whole file was skipped: internal error".into());
         false
     })
 }
@@ -81,29 +72,78 @@ fn check(module: Module, options: &Options, level: &str) -> Result<(), Box<dyn E
     if !(listeners.findings || listeners.missed || listeners.analysis || options.warn || options.prints()) {
         return Ok(());
     }
-    let mut host = LlvmHost { table: SymbolTable::new(module), level };
     // A real build never takes part in it.
     let exchange = Exchange::from_environment().filter(|_| options.discard_module);
     let imports = exchange.as_ref().map(Exchange::read).transpose()?.unwrap_or_default();
-    let setting = Setting { counts: listeners.analysis, exports: exchange.is_some() && imports.is_empty(), imports };
-    let (remarks, unit) = stack_checker::analyse(&mut host, &Disk, options, setting);
-    for Remark { category, name, function, location, message, details } in remarks {
-        let severity = match category {
-            Category::Finding if options.warn => Severity::Warning,
-            Category::Finding | Category::Cause => Severity::Remark,
-            Category::Missed => Severity::Missed,
-            Category::Analysis => Severity::Analysis,
+    let exports = exchange.is_some() && imports.is_empty();
+    let setting = Setting { counts: listeners.analysis, exports, imports, is_flagless: false };
+    let mut host = LlvmHost { table: SymbolTable::new(module), level };
+    let other_setting = options.ignore_flags.then(|| Setting { counts: false, is_flagless: true, ..setting.clone() });
+    let (remarks, mut unit) = stack_checker::analyse(&mut host, &Disk, options, setting);
+    let places: HashSet<_> = remarks.iter().map(|remark| (remark.category, remark.location.clone())).collect();
+    remarks.into_iter().for_each(|remark| emit(host.table.value_of(remark.function), remark, options));
+
+    if let Some(setting) = other_setting {
+        let parse = |bitcode: Vec<u8>| {
+            let parsed = bridge::parse_bitcode(&bitcode);
+            if parsed.is_null() { Err("clang's second output is no bitcode".to_owned()) } else { Ok(parsed) }
         };
-        let (file, line, column) =
-            location.map(|at| (at.file.as_os_str().as_bytes().to_vec(), at.line, at.column)).unwrap_or_default();
-        let [pieces, details] =
-            [message, details].map(|all| all.into_iter().map(|(key, text)| Piece { key: key.into(), text }).collect());
-        bridge::emit(
-            host.table.value_of(function).bridge(),
-            &Diagnostic { severity, name: name.into(), file, line, column, pieces, details },
-        );
+        match flagless::bitcode(&host.table.symbols.main_file).and_then(|found| found.map(parse).transpose()) {
+            Ok(None) => {}
+            Ok(Some(parsed)) => {
+                let copy = LlvmHost { table: SymbolTable::new(Module(parsed.module())), level };
+                unit = check_flagless(module, copy, options, setting, &places);
+            }
+            Err(reason) => emit_skipped(module, format!("ignore-flags was not applied: {reason}")),
+        }
     }
     exchange.map_or(Ok(()), |exchange| exchange.write(&unit))
+}
+
+/// Emits on `module` what only its copy without the flags has.
+fn check_flagless(
+    module: Module,
+    mut copy: LlvmHost,
+    options: &Options,
+    setting: Setting,
+    known: &HashSet<(Category, Option<Location>)>,
+) -> Unit {
+    let (remarks, unit) = stack_checker::analyse(&mut copy, &Disk, options, setting);
+    let functions: HashMap<String, Value> = module.functions().map(|function| (function.name(), function)).collect();
+    let mut is_new = false;
+    for remark in remarks {
+        if remark.category != Category::Cause {
+            is_new = !known.contains(&(remark.category, remark.location.clone()));
+        }
+        let function = functions.get(&copy.table.symbols.globals[remark.function].name);
+        if let Some(&function) = function.filter(|function| is_new && function.blocks().next().is_some()) {
+            emit(function, remark, options);
+        }
+    }
+    unit
+}
+
+fn emit(function: Value, Remark { category, name, location, message, details, .. }: Remark, options: &Options) {
+    let severity = match category {
+        Category::Finding if options.warn => Severity::Warning,
+        Category::Finding | Category::Cause => Severity::Remark,
+        Category::Missed => Severity::Missed,
+        Category::Analysis => Severity::Analysis,
+    };
+    let (file, line, column) =
+        location.map(|at| (at.file.as_os_str().as_bytes().to_vec(), at.line, at.column)).unwrap_or_default();
+    let [pieces, details] =
+        [message, details].map(|all| all.into_iter().map(|(key, text)| Piece { key: key.into(), text }).collect());
+    bridge::emit(function.bridge(), &Diagnostic { severity, name: name.into(), file, line, column, pieces, details });
+}
+
+/// Says on the first function what was left out of the whole file.
+fn emit_skipped(module: Module, text: String) {
+    let (pieces, (file, details)) = (vec![Piece { key: "Reason".into(), text }], Default::default());
+    let (severity, name) = (Severity::Missed, "Skipped".into());
+    if let Some(function) = module.functions().find(|function| function.blocks().next().is_some()) {
+        bridge::emit(function.bridge(), &Diagnostic { severity, name, file, line: 0, column: 0, pieces, details });
+    }
 }
 
 /// `STACK_LOG` takes a level, or a list like `stack_checker=debug,solver_shim=trace`.

@@ -6,6 +6,7 @@ mod driver;
 #[allow(unsafe_code)]
 mod entry;
 mod exchange;
+mod flagless;
 mod host;
 mod lift;
 #[allow(unsafe_code)]

@@ -108,6 +108,7 @@ impl<'m> SymbolTable<'m> {
             parameters: function.parameters().map(|parameter| self.module.type_of(parameter)).collect(),
             result: self.module.inner_type(function),
             has_this: facts.has_this,
+            has_result_slot: facts.has_result_slot,
             is_variadic: facts.is_variadic,
             is_plain: facts.is_plain,
             copied: facts.copied,

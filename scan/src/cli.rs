@@ -77,6 +77,10 @@ pub struct Scan {
     #[arg(long)]
     pub within_files: bool,
 
+    /// Also show restated assertions, guards that abort, and more that is worth a look in a review
+    #[arg(long)]
+    pub audit: bool,
+
     /// Also show checks from macros, inlined code and system headers, and incidental ones
     #[arg(long)]
     pub pedantic: bool,

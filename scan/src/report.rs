@@ -208,7 +208,7 @@ impl Report {
         for findings in [&mut self.findings, &mut self.baselined] {
             // A header's finding may be latent in one file and removed in another. The worse verdict stays.
             findings.sort_by_cached_key(|finding| {
-                (finding.place.clone(), finding.verdict.as_deref() == Some("latent"), finding.clone())
+                (finding.place.clone(), matches!(finding.verdict.as_deref(), Some("latent" | "kept")), finding.clone())
             });
             findings.dedup_by(|a, kept| {
                 let is_repeat = (&a.place.file, a.place.line, a.place.column)

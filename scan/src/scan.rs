@@ -43,6 +43,7 @@ pub fn scan(arguments: &Scan, outputs: &Outputs) -> Result<Option<Report>> {
     ensure!(has_work, "none of the files is C or C++, so there is nothing to analyse");
 
     let options = [std::env::var("STACK_OPTIONS").unwrap_or_default(), arguments.options.join(",")].join(",");
+    let options = if arguments.audit { options + ",audit" } else { options };
     let options = if arguments.pedantic { options + ",pedantic" } else { options };
     let run = exchange::identity(&report, &options, jobs.len());
     let given = exchange::read(&arguments.summaries, &run, &report.root)?;

@@ -3,6 +3,7 @@
 
 #![forbid(unsafe_code)]
 
+mod blocks;
 mod expression;
 mod labels;
 mod lexer;

@@ -113,6 +113,7 @@ impl Encoder<'_> {
             Op::RequireAlignment(alignment) => {
                 pointers::require_alignment(builder, &access::MISALIGNED_OBJECT, operands[0], alignment)
             }
+            Op::RequireFinite { no_nan, no_infinity } => floats::require_finite(builder, operands, no_nan, no_infinity),
             Op::RequireSet => operands.iter().for_each(|&operand| _ = builder.used(operand)),
             Op::Jump { .. } | Op::Branch { .. } | Op::Switch | Op::Return | Op::Unreachable => {
                 self.paths.leave_block(builder, op, operands)

@@ -1,13 +1,13 @@
 //! Comparisons and conversions of IEEE bit patterns. Floating-point arithmetic is not modelled.
 
-use smallvec::smallvec;
+use smallvec::{SmallVec, smallvec};
 use solver_shim::{Op, Term, Terms, mask};
 use stack_ir::{Conversion, Value};
 
 use super::builder::Builder;
 use super::meanings::Meaning;
-use crate::effects::Computation;
-use crate::rules::arithmetic::FLOAT_CAST;
+use crate::effects::{Computation, Gives};
+use crate::rules::arithmetic::{FLOAT_CAST, INFINITE, NOT_A_NUMBER, NOT_FINITE};
 
 pub(super) fn compare(builder: &mut Builder, relations: u8, operands: &[Value]) -> Option<Term> {
     let (x, y) = (builder.used(operands[0])?, builder.used(operands[1])?);
@@ -37,18 +37,40 @@ pub(super) fn compare(builder: &mut Builder, relations: u8, operands: &[Value]) 
 /// `isnan`, `isinf` and `isfinite`, from a mask of LLVM's ten classes.
 pub(super) fn class(builder: &mut Builder, operand: Value, classes: u128) -> Option<Term> {
     const NAN: u128 = 0x3;
-    const INFINITE: u128 = 0x204;
+    const INFINITY: u128 = 0x204;
     const FINITE: u128 = 0x1f8;
     let x = builder.used(operand)?;
     let terms = &mut builder.out.terms;
     let (size, infinity) = (magnitude(terms, x), Format::of(terms, x).infinity());
     let condition = match classes {
         NAN => is_nan(terms, x),
-        INFINITE => terms.with_constant(Op::Eq, size, infinity),
+        INFINITY => terms.with_constant(Op::Eq, size, infinity),
         FINITE => terms.with_constant(Op::Ult, size, infinity),
         _ => return None,
     };
     Some(builder.check(None, condition, [x, Term::FALSE]))
+}
+
+pub(super) fn require_finite(builder: &mut Builder, operands: &[Value], no_nan: bool, no_infinity: bool) {
+    let (unit, function) = (builder.unit, builder.unit.function);
+    let as_written = |operand: Value| match (function.op(operand), function.operands(operand)) {
+        (stack_ir::Op::Convert(Conversion::WidenFloat), &[narrow]) => narrow,
+        (_, &[_, signed]) if unit.effects(operand).is_some_and(|it| it.gives == Gives::FloatAbs) => signed,
+        _ => operand,
+    };
+    let subjects: SmallVec<[Value; 2]> = operands.iter().map(|&operand| as_written(operand)).collect();
+    let Some(sides) = builder.terms_of(&subjects) else { return };
+    for (index, &subject) in subjects.iter().enumerate() {
+        let (terms, x) = (&mut builder.out.terms, sides[index]);
+        let (size, infinity) = (magnitude(terms, x), Format::of(terms, x).infinity());
+        let (rule, undefined) = match (no_nan, no_infinity) {
+            _ if terms.as_constant(x).is_some() => continue,
+            (true, true) => (&NOT_FINITE, terms.exceeds(size, infinity - 1)),
+            (true, false) => (&NOT_A_NUMBER, is_nan(terms, x)),
+            (false, _) => (&INFINITE, terms.with_constant(Op::Eq, size, infinity)),
+        };
+        builder.hazard(rule, subject, undefined, &[x, sides[sides.len() - 1 - index]]);
+    }
 }
 
 pub(super) fn to_integer(builder: &mut Builder, operand: Value, width: u32, signed: bool) -> Option<Term> {

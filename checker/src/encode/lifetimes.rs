@@ -2,10 +2,11 @@
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use solver_shim::Term;
+use solver_shim::{Op as TermOp, Term};
 use stack_ir::{BlockId, Idiom, Value};
 
 use super::builder::Builder;
+use super::encoding::Encoding;
 use super::history::Change;
 use super::objects::{ObjectId, Place, Storage};
 use super::site::Site;
@@ -16,6 +17,8 @@ use crate::rules::{Rule, access, library, lifetime};
 const RECENT_RELEASES: usize = 12;
 /// How many of a loop's variables tell a later round from the first.
 const MOST_COUNTERS: usize = 4;
+/// Through how many joins a pointer is followed to a compound literal.
+const DEEPEST_CHOICE: u32 = 6;
 
 const NOWHERE: Place = Place { root: Term::FALSE, object: None, offset: Term::FALSE, size: None };
 
@@ -132,6 +135,9 @@ impl Lifetimes {
 
     /// The hazards of using the memory at `place`, if `touches` holds.
     pub fn require_live(&self, builder: &mut Builder, subject: Value, place: Place, touches: Term) {
+        if !builder.unit.function.literals.is_empty() {
+            require_in_block(builder, subject, place.root, touches);
+        }
         match place.object.and_then(|object| self.ended.get(&object)) {
             Some(&(block, end)) if builder.unit.flow.dominates(block, builder.site.block) => {
                 if let Some(hazard) = builder.hazard(&lifetime::USE_AFTER_SCOPE, subject, touches, &[place.root]) {
@@ -204,5 +210,34 @@ fn forbid_next_round(builder: &mut Builder, pointer: Value, root: Term, is_live:
     let rule = if ending == Ending::Closed { &lifetime::USE_AFTER_CLOSE } else { &lifetime::DOUBLE_FREE };
     if let Some(hazard) = builder.hazard(rule, pointer, undefined, &[root, root]) {
         hazard.release = Some(call);
+    }
+}
+
+/// Code that stands after the block of a compound literal must not use it.
+fn require_in_block(builder: &mut Builder, subject: Value, root: Term, touches: Term) {
+    let function = builder.unit.function;
+    let Some(here) = function.own_position(builder.current) else { return };
+    let ended = function.literals.iter().filter(|literal| literal.end.file == here.file && literal.end < here);
+    let ended: Vec<(Term, Value)> = ended.filter_map(|it| Some((builder.out.values[it.slot]?, it.made))).collect();
+    let mut made = None;
+    let points_there = leads_to(&mut builder.out, root, DEEPEST_CHOICE, &mut |address| {
+        ended.iter().find(|literal| literal.0 == address).inspect(|literal| _ = made.get_or_insert(literal.1)).is_some()
+    });
+    let undefined = builder.out.terms.and(touches, points_there);
+    if let Some(hazard) = builder.hazard(&lifetime::USE_AFTER_BLOCK, subject, undefined, &[root]) {
+        hazard.release = made;
+    }
+}
+
+/// When `pointer` is chosen to point into an object whose address is wanted.
+fn leads_to(out: &mut Encoding, pointer: Term, depth: u32, is_wanted: &mut impl FnMut(Term) -> bool) -> Term {
+    let root = out.behind.objects.derivation(pointer).map_or(pointer, |place| place.root);
+    match (out.terms.op(root), out.terms.operands(root)) {
+        (TermOp::Ite, &[condition, a, b]) if depth > 0 => {
+            let [a, b] = [a, b].map(|arm| leads_to(out, arm, depth - 1, is_wanted));
+            out.terms.ite(condition, a, b)
+        }
+        _ if is_wanted(root) => Term::TRUE,
+        _ => Term::FALSE,
     }
 }

@@ -9,7 +9,7 @@ use super::contents::{Contents, LONGEST_SEARCH, Search, is_unset_block};
 use super::history::{Change, START, Source, State, Write};
 use super::lifetimes::Lifetimes;
 use super::objects::{Place, Storage};
-use super::{characters, pointers, punning, tables};
+use super::{characters, pointers, punning, restrict, tables};
 use crate::rules::{access, bounds, lifetime};
 use crate::unit::Unit;
 
@@ -19,6 +19,7 @@ pub(super) struct Memory {
     /// Where glibc keeps the address of its character classes, once the function has asked.
     pub character_table: Option<Term>,
     contents: Contents,
+    accesses: restrict::Accesses,
     /// The state and address of each load of a struct or vector, which has no term.
     wholes: FxHashMap<Value, (State, Term)>,
     /// The objects that hold ghosts. Models do not set their other bytes.
@@ -124,7 +125,7 @@ impl Memory {
         Some(self.contents.name(builder, &search, found).0)
     }
 
-    fn access(&self, builder: &mut Builder, access: Access, address: Value, writes: bool) -> Option<(Term, Place)> {
+    fn access(&mut self, builder: &mut Builder, access: Access, address: Value, writes: bool) -> Option<(Term, Place)> {
         let pointer = builder.term(address)?;
         // A ghost's object has been named by the call, and its bytes are not the real ones.
         if access.ghost.is_some() {
@@ -137,6 +138,7 @@ impl Memory {
         pointers::dereference(builder, address, pointer, access);
         let length = access.size.map(|size| builder.out.terms.constant(builder.out.terms.width(pointer), size.into()));
         self.touch(builder, address, Touch::of(length, writes));
+        self.accesses.add(builder, address, pointer, writes);
         Some((pointer, builder.place(pointer, access.size.map(u64::from))))
     }
 

@@ -25,6 +25,7 @@ mod predicates;
 mod primitives;
 mod print;
 mod punning;
+mod restrict;
 mod site;
 mod strings;
 mod tables;

@@ -137,9 +137,12 @@ impl Paths {
         }
         builder.out.blocks[block].exits = exits;
         builder.out.behind.history.leave(block);
-        if function.values[builder.current].idiom == Idiom::FallsOffEnd {
-            builder.hazard(&control::MISSING_RETURN, builder.current, Term::TRUE, &[Term::FALSE]);
-        }
+        let rule = match function.values[builder.current].idiom {
+            Idiom::FallsOffEnd => &control::MISSING_RETURN,
+            Idiom::OnlyEnd => &control::NO_RETURN,
+            _ => return,
+        };
+        builder.hazard(rule, builder.current, Term::TRUE, &[Term::FALSE]);
     }
 
     /// A block in an irreducible cycle is entered straight from its dominator, in an unknown state.

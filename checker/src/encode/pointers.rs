@@ -181,6 +181,7 @@ pub(super) fn require_non_null(builder: &mut Builder, requirement: Requirement, 
         Requirement::ObjectArgument => &null::NULL_OBJECT_ARGUMENT,
         Requirement::Argument => &null::NULL_ARGUMENT,
         Requirement::Result => &null::NULL_RESULT,
+        Requirement::Returned => &null::NULL_RETURNED,
         Requirement::Owner => &null::NULL_DEREFERENCE,
     };
     forbid_null(builder, rule, pointer);

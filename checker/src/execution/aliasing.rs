@@ -7,6 +7,7 @@ use super::evaluator::{Evaluated, Evaluator};
 use super::real::Read;
 use super::visits::Rounds;
 use crate::encode::ObjectId;
+use crate::rules::Residue;
 
 /// How a read lies to some written bytes. If it is neither inside nor outside them, it straddles their edge.
 pub(super) struct Overlap {
@@ -72,7 +73,8 @@ pub(super) fn are_apart(evaluator: &mut Evaluator, a: Term, b: Term) -> bool {
         return true;
     }
     let is_plain = |root| evaluator.terms.operands(root).is_empty();
-    if is_plain(a) && is_plain(b) && [a, b].iter().any(|root| evaluator.behind.restricted.contains(root)) {
+    let is_restricted = [a, b].iter().any(|root| evaluator.behind.restricted.contains(root));
+    if is_plain(a) && is_plain(b) && is_restricted && !evaluator.request.allowed.contains(&Residue::SharedBytes) {
         return true;
     }
     let is_assumed = !evaluator.effort.aliases && is_plain(a) && is_plain(b);

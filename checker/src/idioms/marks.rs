@@ -1,11 +1,11 @@
 //! Marks each instruction that means more, or less, than its operation says.
 
 use stack_ir::{
-    Access, Block, Conversion, Function, Idiom, Language, Op, Operator, Position, Returns, Step, Symbols, Tail, Type,
-    Value,
+    Access, Block, Conversion, Function, Idiom, Language, Op, Operator, Position, Step, Symbols, Tail, Type, Value,
 };
 use stack_source::is_word_byte;
 
+use super::{literals, returns};
 use crate::effects::{Action, Calls};
 use crate::sources::Sources;
 
@@ -25,10 +25,15 @@ pub(crate) fn mark_idioms(function: &mut Function, calls: &Calls, symbols: &Symb
             }
         }
     }
-    let returned = returned_reads(function).into_iter().filter(|&read| function.values[read].idiom == Idiom::None);
+    let returned =
+        returns::returned_reads(function).into_iter().filter(|&read| function.values[read].idiom == Idiom::None);
     marks.extend(returned.map(|read| (read, Idiom::Returned)));
     for (value, idiom) in marks {
         function.values[value].idiom = idiom;
+    }
+    returns::mark_only_end(function);
+    if symbols.language == Language::C {
+        function.literals = literals::find(function, calls, symbols, sources);
     }
     for array in inner_arrays {
         if let Op::Offset { step: Step::Member { tail, .. }, .. } = &mut function.values[array].op {
@@ -53,31 +58,6 @@ fn mark_masks(function: &Function, stored: Value, depth: u32, marks: &mut Vec<(V
         _ => return,
     }
     function.operands(value).iter().for_each(|&operand| mark_masks(function, operand, depth - 1, marks));
-}
-
-/// Clang keeps the result in a local, which it reads at the place of the `ret`. If control falls off the end, that is
-/// not set, and in C no harm is done. A read at another place is the programmer's.
-fn returned_reads(function: &Function) -> Vec<Value> {
-    let mut exits = function.blocks.indices().map(|block| function.terminator(block));
-    let exit = exits.rfind(|&exit| function.op(exit) == Op::Return);
-    let Some((exit, &result)) = exit.and_then(|exit| Some((exit, function.operands(exit).first()?))) else {
-        return Vec::new();
-    };
-    let read_for = |user: Value| {
-        let read = function.operands(user)[0];
-        (function.values[read].position != function.values[user].position).then_some(read)
-    };
-    let mut reads = match (read_for(exit), function.op(result)) {
-        (None, Op::Get(local)) => {
-            let is_write = |&set: &Value| function.op(set) == Op::Set(local) && !function.values[set].is_generated;
-            function.instructions().filter(is_write).filter_map(read_for).collect()
-        }
-        (read, _) => Vec::from_iter(read),
-    };
-    reads.retain(|&read| {
-        matches!(function.op(read), Op::Get(_) | Op::Load(_)) && function.values[read].position.is_some()
-    });
-    reads
 }
 
 struct Reader<'a> {
@@ -106,7 +86,9 @@ impl Reader<'_> {
             (Op::Arithmetic { operator: Sub, .. }, _) if self.is_absolute_value(value) => Idiom::AbsoluteValue,
             (Op::Offset { .. }, &[_, index]) if self.is_negated_for(index, value) => Idiom::Subtracts,
             (Op::Call(_), &[_, _, _, length, ..]) if self.assigns_object(value, length) => Idiom::AssignsObject,
-            (Op::Unreachable, _) if self.falls_off_the_end(block, value) => Idiom::FallsOffEnd,
+            (Op::Unreachable, _) if returns::falls_off_the_end(function, self.symbols, self.sources, block) => {
+                Idiom::FallsOffEnd
+            }
             _ => Idiom::None,
         }
     }
@@ -153,19 +135,6 @@ impl Reader<'_> {
             && self.function.values[call].ty == Type::Void
             && matches!(self.function.op(self.function.definition(length)), Op::Constant { .. })
             && !self.position(call).is_some_and(names_function)
-    }
-
-    /// Clang leaves such an `unreachable` the position of the statement before. One that was asked for is at the
-    /// builtin or at a macro.
-    fn falls_off_the_end(&self, block: &Block, end: Value) -> bool {
-        let stops = |&value: &Value| self.calls.of(value).is_some_and(|effects| effects.returns == Returns::Never);
-        if self.symbols.language != Language::Cpp || block.instructions.iter().any(stops) {
-            return false;
-        }
-        self.position(end).and_then(|at| self.sources.token_at(self.symbols, at)).is_some_and(|(text, token)| {
-            let is_statement = text.spelling(token + 1) == b";" && text.before(token) != b"return";
-            !text.is_name(token) || !(text.invocation_at(token).is_some() || is_statement || text.defines_macro(token))
-        })
     }
 
     /// The array that `element` indexes, if the bytes after it are a member and not padding.

@@ -18,7 +18,9 @@ pub(crate) fn mark_predicates(function: &mut Function, symbols: &Symbols) {
     for instruction in &function.values {
         let frame = outermost[instruction.frame];
         is_predicate[frame] &= !matches!(instruction.op, Op::Branch { .. } | Op::Switch);
-        has_test[frame] |= instruction.ty == Type::BOOL && matches!(instruction.op, Op::Compare(_) | Op::Convert(_));
+        has_test[frame] |= instruction.ty == Type::BOOL
+            && (matches!(instruction.op, Op::Compare(_) | Op::Convert(_))
+                || classifies_float(symbols, &function.frames[frame]));
     }
     for instruction in function.values.iter_mut().filter(|it| it.ty == Type::BOOL && it.idiom == Idiom::None) {
         if is_predicate[outermost[instruction.frame]] {
@@ -32,7 +34,7 @@ pub(crate) fn mark_predicates(function: &mut Function, symbols: &Symbols) {
     }
 }
 
-/// Whether it gives a `bool`, and is an operator or a constant member without parameters.
+/// Whether it gives a `bool`, and is an operator, a constant member without parameters, or like `std::isnan`.
 fn is_question(function: &Function, symbols: &Symbols, frame: &Frame) -> bool {
     let (Some(call), Some(signature)) = (frame.call, &symbols.globals[frame.function].signature) else { return false };
     let is_operator = signature
@@ -41,5 +43,11 @@ fn is_question(function: &Function, symbols: &Symbols, frame: &Frame) -> bool {
         .is_some_and(|sign| ["==", "!=", "<", "<=", ">", ">=", "!", " bool"].contains(&sign));
     let is_plain = signature.is_const && signature.parameters.is_empty();
     // Its result goes into a comparison with zero at the same place.
-    signature.name == "operator<=>" || (function.values[call].ty == Type::BOOL && (is_operator || is_plain))
+    signature.name == "operator<=>"
+        || (function.values[call].ty == Type::BOOL && (is_operator || is_plain || classifies_float(symbols, frame)))
+}
+
+fn classifies_float(symbols: &Symbols, frame: &Frame) -> bool {
+    symbols.globals[frame.function].is_of_library()
+        && ["isnan", "isinf", "isfinite"].contains(&symbols.name_of(frame.function))
 }

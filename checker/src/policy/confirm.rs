@@ -8,7 +8,7 @@ use solver_shim::{Extent, Solver, Term};
 use super::guesses::rests_on_guess;
 use super::propose::{Proposals, Undecided};
 use crate::doubt::{Answer, Doubt};
-use crate::encode::{self, Encoding, HazardId, Settings, Site};
+use crate::encode::{self, Encoding, Hazard, HazardId, Settings, Site};
 use crate::execution::{self, Execution};
 use crate::options::Options;
 use crate::prove::{self, Decision, Focus, Method, Possibility, Prover, Rounds};
@@ -23,6 +23,7 @@ const MOST_AVOIDED: usize = 32;
 pub(crate) struct Conclusions {
     pub unstable: Vec<Unstable>,
     pub undefined: Vec<Undefined>,
+    pub cleared: Vec<Hazard>,
     pub undecided: Vec<Undecided>,
 }
 
@@ -43,7 +44,7 @@ pub(crate) struct Unstable {
 
 pub(crate) fn confirm(unit: Unit, options: &Options, prover: &mut Prover, proposals: Proposals) -> Conclusions {
     let _span = tracing::debug_span!("confirm").entered();
-    let Proposals { certain, in_rounds, decisions, mut undecided } = proposals;
+    let Proposals { certain, in_rounds, mut cleared, decisions, mut undecided } = proposals;
     let (mut judge, mut unstable, mut undefined) =
         (Judge { unit, options, prover, certain: &certain }, Vec::new(), Vec::new());
     for (id, rounds) in certain.iter().map(|&id| (id, Rounds::new())).chain(in_rounds) {
@@ -58,6 +59,12 @@ pub(crate) fn confirm(unit: Unit, options: &Options, prover: &mut Prover, propos
             }
         }
     }
+    cleared.retain(|&Hazard { site, instruction, .. }| {
+        let conditions = judge.prover.encoding.whole_path(unit.flow, site);
+        let execution = judge.search(judge.request(site, &conditions));
+        undecided.extend(execution.as_ref().err().map(|&doubt| Undecided { instruction, is_check: false, doubt }));
+        matches!(execution, Ok(Some(_)))
+    });
     let mut consequences = judge.encode_with_decided_checks(&decisions, &mut undecided);
     for (decision, origin) in decisions {
         let answer = match judge.is_root_cause(&decision, consequences.as_mut()) {
@@ -87,7 +94,7 @@ pub(crate) fn confirm(unit: Unit, options: &Options, prover: &mut Prover, propos
     if let Some((log, more)) = prover.solver.log.as_mut().zip(consequences.and_then(|(_, solver)| solver.log)) {
         *log += &more;
     }
-    Conclusions { unstable, undefined, undecided }
+    Conclusions { unstable, undefined, cleared, undecided }
 }
 
 struct Judge<'a, 'p> {

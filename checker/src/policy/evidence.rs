@@ -5,7 +5,7 @@ use stack_ir::{Block, BlockId, Op, Operator, Relation};
 
 use super::outcomes::{doomed_arm, given_outcome};
 use crate::encode::Hazard;
-use crate::prove::{Bearing, Decision, Focus, Method, Prover};
+use crate::prove::{Bearing, Decision, Effort, Focus, Method, Possibility, Prover};
 use crate::rules::{Evidence, Reach, Rule};
 use crate::written::Listing;
 
@@ -34,6 +34,10 @@ struct Case<'a, 'p> {
 impl Evidence for Case<'_, '_> {
     fn is_settled_by_the_way(&self) -> bool {
         self.bearing < Bearing::Operands && self.decision.method == Method::Backward
+    }
+
+    fn is_decided_alone(&mut self) -> bool {
+        self.prover.ask(Effort::Full, &self.decision.witness.1, &[], &self.decision.causes) != Ok(Possibility::Open)
     }
 
     fn is_rewritten(&self) -> bool {
@@ -96,6 +100,13 @@ impl Evidence for Case<'_, '_> {
                 |id| flow.is_in_loop(check.site.block, id) && (asks_negative || arm.is_none_or(|arm| leaves(arm, id)));
             is_counted && !flow.nodes[step.site.block].innermost_loop.is_some_and(is_tested_in)
         })
+    }
+
+    fn lies_far_before_loop(&self) -> bool {
+        let flow = self.listing.flow;
+        let header = flow.nodes[self.decision.check.site.block].innermost_loop.map(|id| flow.loops[id].header);
+        self.decision.method == Method::Induction
+            && header.is_some_and(|header| self.hazard.site.block < flow.nodes[header].dominator)
     }
 
     fn chooses_constant(&mut self) -> bool {

@@ -4,8 +4,10 @@ mod confirm;
 mod evidence;
 mod guesses;
 mod idle;
+mod macros;
 mod outcomes;
 mod propose;
+mod scrubs;
 mod select;
 
 pub(crate) use confirm::{Conclusions, Undefined, Unstable, confirm};

@@ -6,12 +6,13 @@ use std::collections::BTreeSet;
 use solver_shim::Term;
 use stack_ir::{BlockId, Value};
 
-use super::select::worth_reading;
+use super::scrubs::dead_scrubs;
+use super::select::{is_of_first_object, spells_out_sum, worth_reading};
 use crate::doubt::{Answer, Doubt, first_yes};
 use crate::encode::{Check, Hazard, HazardId};
 use crate::options::Options;
 use crate::prove::{self, Decision, Effort, Prover, Request, RoundProver, Rounds};
-use crate::written::{Listing, Names, Origin, Test};
+use crate::written::{Author, Listing, Names, Origin, Test};
 
 /// What would be findings, if an execution bears them out.
 pub(crate) struct Proposals {
@@ -19,6 +20,8 @@ pub(crate) struct Proposals {
     pub certain: BTreeSet<HazardId>,
     /// Those that happen in one round of a loop, which is then reached.
     pub in_rounds: Vec<(HazardId, Rounds)>,
+    /// Clearings that nothing reads.
+    pub cleared: Vec<Hazard>,
     /// In the order of their checks.
     pub decisions: Vec<(Decision, Origin)>,
     pub undecided: Vec<Undecided>,
@@ -32,7 +35,7 @@ pub(crate) struct Undecided {
 
 impl Proposals {
     pub fn is_empty(&self) -> bool {
-        self.certain.is_empty() && self.in_rounds.is_empty() && self.decisions.is_empty()
+        self.certain.is_empty() && self.in_rounds.is_empty() && self.cleared.is_empty() && self.decisions.is_empty()
     }
 
     /// A line for each.
@@ -91,9 +94,10 @@ pub(crate) fn propose(listing: &Listing, options: &Options, prover: &mut Prover)
     let reported: BTreeSet<Value> = in_rounds.iter().map(|it| prover.encoding.hazards[it.0].instruction).collect();
     let is_unreported = |hazard: &Hazard| (request.admits)(hazard) && !reported.contains(&hazard.instruction);
     let names = OnceCell::new();
+    let names = || names.get_or_init(|| Names::new(listing));
     let origin = |check: &Check| {
         let test = Test { instruction: check.id.instruction, block: check.site.block, case: check.id.case };
-        Origin::of(listing, names.get_or_init(|| Names::new(listing)), &test)
+        Origin::of(listing, names(), &test)
     };
     for index in 0..prover.encoding.checks.len() {
         let check = prover.encoding.checks[index];
@@ -101,16 +105,30 @@ pub(crate) fn propose(listing: &Listing, options: &Options, prover: &mut Prover)
             tracing::trace_span!("check", line = listing.function.own_position(check.id.instruction).map(|at| at.line))
                 .entered();
         let answer = first_yes(&[false, true][..=options.pedantic.into()], |&is_wide| match is_wide {
-            false => by_default(listing, prover, &check, origin, request),
-            true => Ok(prove::decide(prover, &check, Request { is_wide, admits: &is_unreported, ..request })?
-                .map(|decision| (decision, origin(&check)))),
+            false if listing.is_inlined(check.id.instruction) && options.audit => {
+                let is_this = |hazard: &Hazard| {
+                    is_of_first_object(listing, hazard)
+                        && (request.admits)(hazard)
+                        && names().spell(hazard.subject).is_some_and(|name| name == "this")
+                };
+                in_helper(listing, prover, &check, origin, Request { admits: &is_this, ..request })
+            }
+            false => by_default(listing, prover, &check, origin, (request, options.audit)),
+            true => Ok(prove::decide(
+                prover,
+                &check,
+                Request { is_wide, rewrites_any_sum: true, admits: &is_unreported, ..request },
+            )?
+            .map(|decision| (decision, origin(&check)))),
         });
         match answer {
             Ok(decision) => decisions.extend(decision),
             Err(doubt) => undecided.push(Undecided { instruction: check.id.instruction, is_check: true, doubt }),
         }
     }
-    Proposals { certain, in_rounds, decisions, undecided }
+    let mut cleared = dead_scrubs(listing, &prover.encoding);
+    cleared.retain(|hazard| options.is_enabled(hazard.rule.kind));
+    Proposals { certain, in_rounds, cleared, decisions, undecided }
 }
 
 fn by_default(
@@ -118,8 +136,9 @@ fn by_default(
     prover: &mut Prover,
     check: &Check,
     origin: impl Fn(&Check) -> Origin,
-    request: Request,
+    (mut request, is_audit): (Request, bool),
 ) -> Answer<(Decision, Origin)> {
+    request.rewrites_any_sum = spells_out_sum(listing, check.id.instruction);
     let is_own =
         !listing.is_inlined(check.id.instruction) && !listing.function.values[check.id.instruction].is_generated;
     // Reading the text costs more than a glance at the check, but far less than Boolector.
@@ -127,7 +146,23 @@ fn by_default(
         return Ok(None);
     }
     let origin = origin(check);
-    Ok(worth_reading(listing, prover, check, &origin, request)?.map(|decision| (decision, origin)))
+    Ok(worth_reading(listing, prover, check, &origin, (request, is_audit))?.map(|decision| (decision, origin)))
+}
+
+/// A check that the program's own helper makes.
+fn in_helper(
+    listing: &Listing,
+    prover: &mut Prover,
+    check: &Check,
+    origin: impl Fn(&Check) -> Origin,
+    request: Request,
+) -> Answer<(Decision, Origin)> {
+    let mut frames = listing.function.inlining_chain(check.id.instruction);
+    if frames.any(|frame| listing.symbols.globals[frame.function].is_of_library()) {
+        return Ok(None);
+    }
+    let decided = prove::decide(prover, check, request)?.map(|decision| (decision, origin(check)));
+    Ok(decided.filter(|(_, origin)| origin.author != Author::Compiler))
 }
 
 /// A helper's branch that this caller never takes in practice is not the caller's fault.

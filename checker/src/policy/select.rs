@@ -3,36 +3,62 @@
 use std::ops::RangeInclusive;
 
 use solver_shim::Term;
-use stack_ir::{LoopId, Op, Position, Step};
+use stack_ir::{Op, Position, Requirement, Value};
 
 use super::evidence::ask_rules;
 use super::idle::is_idle;
+use super::macros;
 use super::outcomes::{doomed_arm, has_own_statement, is_declared_impossible};
-use crate::doubt::{Answer, Doubt};
-use crate::encode::{Check, Hazard, HazardId};
-use crate::prove::{self, AtomList, Bearing, Decision, Effort, Method, Possibility, Prover, Request};
-use crate::written::{Author, Listing, Origin};
+use crate::doubt::Answer;
+use crate::encode::{Check, Hazard};
+use crate::prove::{self, AtomList, Bearing, Decision, Method, Prover, Request};
+use crate::written::{Author, Listing, Origin, Way};
 
-/// The decision to report by default for a check with this origin.
+/// The decision to report by default, or in an audit, for a check with this origin.
 pub(super) fn worth_reading(
     listing: &Listing,
     prover: &mut Prover,
     check: &Check,
     origin: &Origin,
-    request: Request,
+    (request, is_audit): (Request, bool),
 ) -> Answer<Decision> {
+    let mut assertion = origin.assertion.as_ref();
+    let is_inside = |hazard: &Hazard, extent: &RangeInclusive<Position>| {
+        let position = listing.function.own_position(hazard.instruction);
+        (request.admits)(hazard) && origin.has_text && position.is_some_and(|at| extent.contains(&at))
+    };
     let decision = match &origin.author {
         Author::Programmer => prove::decide(prover, check, request)?,
         Author::Compiler => None,
-        Author::Macro(expansion) => wrong_by_itself(listing, prover, check, expansion, request)?,
+        Author::Macro(expansion) => match macros::guard(listing, prover, check, *expansion.start()) {
+            Some(way) if way == Way::Leaves || is_audit => {
+                assertion = assertion.filter(|_| way != Way::Leaves);
+                macros::as_guard(prover, check, request)?
+            }
+            way => match macros::wrong_by_itself(listing, prover, check, expansion, request)? {
+                None if way.is_some() => {
+                    macros::as_guard(prover, check, Request { admits: &|it| is_inside(it, expansion), ..request })?
+                }
+                None => macros::as_clamp(listing, prover, check, request)?,
+                decision => decision,
+            },
+        },
     };
-    let Some(decision) = decision else { return Ok(None) };
+    let Some(mut decision) = decision else { return Ok(None) };
     let closest = decision.leading_cause().bearing;
-    let is_about = match decision.method {
-        // An assertion may restate what earlier code relied on, but not a result that it takes for granted.
-        _ if origin.is_assertion => closest == Bearing::Result && decision.method != Method::Forward,
-        Method::Forward => leads_straight_in(listing, prover, &decision, origin),
-        Method::Backward | Method::Algebra(_) | Method::Induction => closest >= Bearing::Operands,
+    let is_about = match (&decision.method, assertion) {
+        (Method::Forward, Some(_)) => false,
+        // An assertion may restate what earlier code relied on, but not a result, nor what it relies on itself.
+        (_, Some(extent)) if closest < Bearing::Result && !is_audit => {
+            let Some(own) = prove::decide(prover, check, Request { admits: &|it| is_inside(it, extent), ..request })?
+            else {
+                return Ok(None);
+            };
+            decision = own;
+            decision.method == Method::Backward && decision.leading_cause().bearing >= Bearing::Operands
+        }
+        (Method::Forward, None) => leads_straight_in(listing, prover, &decision, origin, is_audit),
+        (Method::Backward | Method::Algebra(_) | Method::Induction, _) => closest >= Bearing::Operands,
     };
     if !is_about
         || is_declared_impossible(listing, prover, &decision)
@@ -51,65 +77,36 @@ pub(super) fn worth_reading(
     Ok(Some(decision))
 }
 
-/// A check in a macro's body counts only if the same body decides it, wherever the macro is used.
-fn wrong_by_itself(
-    listing: &Listing,
-    prover: &mut Prover,
-    check: &Check,
-    expansion: &RangeInclusive<Position>,
-    request: Request,
-) -> Answer<Decision> {
-    let is_inside = |hazard: &Hazard| {
-        (request.admits)(hazard) && listing.is_in_macro_body(hazard.instruction, hazard.subject, expansion)
-    };
-    let Some(decision) = prove::decide(prover, check, Request { admits: &is_inside, ..request })? else {
-        return Ok(None);
-    };
-    let stands = !only_tests_member_address(prover, &decision)
-        && (decision.method != Method::Backward || holds_at_every_use(prover, &decision, expansion)?);
-    Ok(stands.then_some(decision))
+/// Whether the hazard says that the function's first parameter refers to an object.
+pub(super) fn is_of_first_object(listing: &Listing, hazard: &Hazard) -> bool {
+    listing.function.op(hazard.instruction) == Op::RequireNonNull(Requirement::ObjectParameter)
+        && !listing.is_inlined(hazard.instruction)
+        && listing.function.arguments.first() == Some(&hazard.subject)
 }
 
-/// A general macro tests its argument, and another hands it a member's address. A loop's test is meant to fail.
-fn only_tests_member_address(prover: &Prover, decision: &Decision) -> bool {
-    let (function, flow, check) = (prover.function, prover.flow, &decision.check);
-    let is_address = |&side| {
-        let op = function.op(function.definition(side));
-        matches!(op, Op::Offset { step: Step::Member { .. } | Step::Element { .. }, .. })
-    };
-    let forms_address =
-        |id: HazardId| matches!(function.op(prover.encoding.hazards[id].instruction), Op::Offset { .. });
-    let sides = function.operands(check.id.instruction);
-    let is_null_test = sides.iter().any(|&side| function.op(side) == Op::ZERO && function.values[side].ty.is_pointer());
-    let leaves = |id| function.blocks[check.site.block].successors.iter().any(|&next| !flow.is_in_loop(next, id));
-    let is_own_loop = |&id: &LoopId| {
-        let header = flow.loops[id].header;
-        function.values[function.terminator(header)].position == function.values[check.id.instruction].position
-    };
-    is_null_test
-        && (sides.iter().any(is_address) || decision.hazards().all(forms_address))
-        && !flow.nodes[check.site.block].innermost_loop.filter(is_own_loop).is_some_and(leaves)
-}
-
-/// Whether the macro's own conditions are enough, without those of the code around it.
-fn holds_at_every_use(
-    prover: &mut Prover,
-    decision: &Decision,
-    expansion: &RangeInclusive<Position>,
-) -> Result<bool, Doubt> {
-    let (function, checks) = (prover.function, &prover.encoding.checks);
-    let earlier = checks[..checks.partition_point(|check| check.site < decision.check.site)].iter().rev();
-    let is_inside =
-        |check: &&Check| function.own_position(check.id.instruction).is_some_and(|at| expansion.contains(&at));
-    let own: Vec<Term> = earlier.take_while(is_inside).map(|check| check.condition).collect();
-    let mut context = prove::context(prover, decision.check.site, &decision.witness.1, &decision.causes);
-    context.retain(|&given| own.contains(&given) || own.contains(&prover.encoding.terms.not(given)));
-    Ok(prover.ask(Effort::Full, &decision.witness.1, &context, &decision.causes)? == Possibility::RuledOut)
+/// Whether the check is like `p + n > p`, with the sum in it. Apart, the two are just the ends of a range.
+pub(super) fn spells_out_sum(listing: &Listing, check: Value) -> bool {
+    let function = listing.function;
+    let (Op::Compare(_), &[a, b]) = (function.op(check), function.operands(check)) else { return false };
+    [(a, b), (b, a)].into_iter().any(|(sum, start)| {
+        let base = function.base_of(sum);
+        base != sum
+            && match (function.op(base), function.op(start)) {
+                (Op::Get(one), Op::Get(other)) => one == other,
+                ops => matches!(ops, (Op::Load(_), Op::Load(_))),
+            }
+    })
 }
 
 /// Callers often guarantee that a search succeeds or that a switch has a case for their value. So a
 /// doomed outcome counts only if the programmer has planned for it.
-fn leads_straight_in(listing: &Listing, prover: &mut Prover, decision: &Decision, origin: &Origin) -> bool {
+fn leads_straight_in(
+    listing: &Listing,
+    prover: &mut Prover,
+    decision: &Decision,
+    origin: &Origin,
+    is_audit: bool,
+) -> bool {
     if let Some(is_planned) = ask_rules(listing, prover, decision, |rule, evidence| (rule.is_planned_for)(evidence)) {
         return is_planned;
     }
@@ -120,6 +117,7 @@ fn leads_straight_in(listing: &Listing, prover: &mut Prover, decision: &Decision
     let tests_operand = tests_the_very_operands(prover, decision);
     let has_statement = doomed_arm(prover, decision)
         .is_some_and(|arm| has_own_statement(listing, arm, check.site.block))
+        || (is_audit && decision.hazards().all(|id| prover.encoding.hazards[id].rule.is_audited))
         || ask_rules(listing, prover, decision, |rule, evidence| (rule.needs_no_statement)(evidence).then_some(()))
             .is_some();
     // The arms of `?:` and the code after a loop are not statements of an outcome.

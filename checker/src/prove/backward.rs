@@ -60,7 +60,7 @@ fn simplify_sum(
         return Ok(None);
     };
     let is_wrap_test = sum_is_left != sum.subtracts;
-    if !is_wrap_test && !request.is_wide {
+    if !is_wrap_test && !request.rewrites_any_sum {
         return Ok(None);
     }
     let terms = &mut prover.encoding.terms;

@@ -11,15 +11,22 @@ pub(crate) struct Request<'a> {
     pub admits: &'a dyn Fn(&Hazard) -> bool,
     /// Which of those may be used if they come after the check. The flag says that only the doomed outcome leads there.
     pub admits_ahead: &'a dyn Fn(HazardId, &Hazard, bool) -> bool,
-    /// Whether a hazard can decide a check that is not about it, and a sum be simplified that tests for no wrapping.
+    /// Whether a hazard can decide a check that is not about it.
     pub is_wide: bool,
+    /// Whether `x < x + n` may be simplified, and not only `x + n < x`.
+    pub rewrites_any_sum: bool,
     pub effort: Effort,
 }
 
 impl Request<'_> {
     /// Every hazard that the check is about, with full effort.
-    pub const NEARBY: Request<'static> =
-        Request { admits: &|_| true, admits_ahead: &|_, _, _| true, is_wide: false, effort: Effort::Full };
+    pub const NEARBY: Request<'static> = Request {
+        admits: &|_| true,
+        admits_ahead: &|_, _, _| true,
+        is_wide: false,
+        rewrites_any_sum: false,
+        effort: Effort::Full,
+    };
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -5,6 +5,7 @@
 mod backward;
 mod certain;
 mod check;
+mod clearing;
 mod counting;
 mod decision;
 mod forward;
@@ -17,6 +18,7 @@ mod slice;
 pub(crate) use backward::decide_backward;
 pub(crate) use certain::always_happens;
 pub(crate) use check::decide;
+pub(crate) use clearing::{Bytes, end_of_life};
 pub(crate) use decision::{Addend, Bearing, Decision, Effort, Method, Request, Rewrite};
 pub(crate) use index::AtomList;
 pub(crate) use prover::{Possibility, Prover};

@@ -52,25 +52,31 @@ impl Causes<'_> {
     }
 
     pub fn of(&self, hazard: &Hazard) -> Cause {
-        let (listing, origin) = (self.listing, self.origin(hazard.instruction, hazard.need));
+        let origin = self.origin(hazard.instruction, hazard.need);
         let name = origin.map_or_else(|| self.name(hazard), |origin| self.name_in_callee(origin));
         let mut cause =
             self.located(hazard.instruction, origin, Phrase { words: hazard.rule.cause, noun: hazard.rule.noun, name });
-        if let (true, Some(Spot::Here(inside))) = (hazard.rule.is_at_closing_brace, &mut cause.spot) {
-            let frame = listing.function.frames[listing.function.values[hazard.instruction].frame];
-            let declaration = listing.symbols.definition(frame.function).position;
-            *inside = declaration.and_then(|start| listing.closing_brace(start, *inside)).unwrap_or(*inside);
+        if let Some(Spot::Here(position)) = &mut cause.spot {
+            *position = self.closing_brace(hazard).unwrap_or(*position);
         }
         cause
+    }
+
+    /// If that is the hazard's place.
+    pub fn closing_brace(&self, hazard: &Hazard) -> Option<Position> {
+        let (listing, end) = (self.listing, self.listing.function.values[hazard.instruction]);
+        let declaration = listing.symbols.definition(listing.function.frames[end.frame].function).position;
+        listing.closing_brace(declaration.filter(|_| hazard.rule.is_at_closing_brace)?, end.position?)
     }
 
     pub fn release(&self, hazard: &Hazard) -> Option<Cause> {
         let call = hazard.release?;
         let function = self.listing.function;
         let ending = match function.op(call) {
+            _ if hazard.rule.earlier_cause.is_some() => hazard.rule.earlier_cause.map(|words| (words, "")),
+            Op::Return => Some(("its life ends here", "")),
             Op::Model(Primitive::Release) => Some(("{} releases that memory here", "its owner")),
             Op::Model(Primitive::Erase) => Some(("its element is erased here", "")),
-            Op::Store(_) => Some(("it is written here", "")),
             Op::Model(_) => Some(("the destructor runs here", "")),
             _ if self.listing.action(call) == Action::None => Some(("it is allocated here", "")),
             _ => None,

@@ -15,14 +15,15 @@ use crate::written::{Author, Listing, Names, Origin};
 
 /// In the order of the source.
 pub(crate) fn describe(listing: &Listing, encoding: &Encoding, conclusions: &mut Conclusions) -> Vec<Finding> {
-    let Conclusions { unstable, undefined, .. } = conclusions;
-    if unstable.is_empty() && undefined.is_empty() {
+    let Conclusions { unstable, undefined, cleared, .. } = conclusions;
+    if unstable.is_empty() && undefined.is_empty() && cleared.is_empty() {
         return Vec::new();
     }
     let (names, holders) = (&Names::new(listing), &Holders::new(listing, encoding));
     let writer = Writer { listing, encoding, names, holders, causes: Causes { listing, encoding, names, holders } };
     let mut findings: Vec<Finding> = undefined.iter().map(|undefined| writer.undefined(undefined)).collect();
     findings.extend(unstable.iter_mut().map(|unstable| writer.unstable(unstable)));
+    findings.extend(cleared.iter().map(|hazard| writer.cleared(hazard)));
     findings.sort_by_key(|finding| finding.position);
     findings
 }
@@ -50,7 +51,7 @@ impl Writer<'_> {
             hint: rule.hint.unwrap_or(rule.kind.describe().hint),
             causes,
             probe: None,
-            survives: None,
+            verdict: None,
         }
     }
 
@@ -71,7 +72,13 @@ impl Writer<'_> {
             is_of_innermost: self.listing.flow.nodes[hazard.site.block].innermost_loop == Some(id),
         });
         let claim = Claim::Undefined { operation, callee, needs_allocation, when };
-        self.finding(hazard.instruction, hazard.rule, claim, causes)
+        let finding = self.finding(hazard.instruction, hazard.rule, claim, causes);
+        Finding { position: self.causes.closing_brace(hazard).or(finding.position), ..finding }
+    }
+
+    fn cleared(&self, hazard: &Hazard) -> Finding {
+        let claim = Claim::Removable(self.causes.phrase(hazard, hazard.rule.premise, hazard.rule.premise));
+        self.finding(hazard.instruction, hazard.rule, claim, Vec::from_iter(self.causes.release(hazard)))
     }
 
     fn unstable(&self, Unstable { decision, origin, execution }: &mut Unstable) -> Finding {

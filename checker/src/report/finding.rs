@@ -28,9 +28,18 @@ pub(crate) struct Finding {
     pub claim: Claim,
     pub hint: &'static str,
     pub causes: Vec<Cause>,
-    /// How to learn what the optimiser does with the check, and whether that keeps it.
+    /// How to learn what the optimiser does with the check, and what that is.
     pub probe: Option<Probe>,
-    pub survives: Option<bool>,
+    pub verdict: Option<Verdict>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Verdict {
+    Removed,
+    Rewritten,
+    Latent,
+    /// The build's flags rule out the assumption.
+    KeptByFlags,
 }
 
 #[derive(Debug)]
@@ -44,6 +53,8 @@ pub(crate) enum Claim {
         /// Unless it happens each time.
         when: Option<When>,
     },
+    /// A statement without an effect that C knows of.
+    Removable(Phrase),
     Unstable {
         check: Subject,
         quote: Option<Quote>,

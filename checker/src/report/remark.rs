@@ -17,7 +17,7 @@ pub struct Remark {
     pub details: Vec<(&'static str, String)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Category {
     Finding,
     Cause,
@@ -26,7 +26,7 @@ pub enum Category {
     Analysis,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Location {
     /// Absolute, or relative to the compiler's working directory.
     pub file: PathBuf,

@@ -4,10 +4,9 @@ use solver_shim::Shortfall;
 use stack_ir::{GlobalId, Position, Symbols};
 use stack_summary::Place;
 
-use super::finding::{Becomes, Cause, Claim, Finding, Note, Phrase, Shown, Spot, Subject, Topic, When};
+use super::finding::{Becomes, Cause, Claim, Finding, Note, Phrase, Shown, Spot, Subject, Topic, Verdict, When};
 use super::remark::{Category, Location, Remark};
 use crate::doubt::Doubt;
-use crate::host::Question;
 use crate::prove::Round;
 use crate::sources::Sources;
 
@@ -48,6 +47,9 @@ impl Speaker<'_> {
                 }
                 ("UndefinedBehavior", message)
             }
+            Claim::Removable(statement) => {
+                ("UnstableCode", Message::default().text("unstable code: ").text(fill(statement)))
+            }
             Claim::Unstable { check, quote, becomes, premise, inputs, is_round_before } => {
                 if let Some(quote) = quote {
                     details = details.field("Identity", &quote.identity);
@@ -72,11 +74,13 @@ impl Speaker<'_> {
                 ("UnstableCode", message)
             }
         };
-        if let Some((probe, survives)) = finding.probe.zip(finding.survives) {
-            let (verdict, rest) = match probe.question {
-                _ if survives => ("latent", ": this compiler keeps it with these flags"),
-                Question::Shape => ("rewritten", " by this compiler with these flags"),
-                _ => ("removed", " by this compiler with these flags"),
+        if let Some(verdict) = finding.verdict {
+            let (verdict, rest) = match (verdict, &finding.claim) {
+                (Verdict::Latent, _) => ("latent", ": this compiler keeps it with these flags"),
+                (Verdict::Rewritten, _) => ("rewritten", " by this compiler with these flags"),
+                (Verdict::Removed, _) => ("removed", " by this compiler with these flags"),
+                (Verdict::KeptByFlags, Claim::Unstable { .. }) => ("kept", ": the build's flags keep the test"),
+                (Verdict::KeptByFlags, _) => ("kept", ": the build's flags stop the compiler from relying on it"),
             };
             message = message.text("; ").field("Verdict", verdict).text(rest);
         }

@@ -2,7 +2,7 @@
 
 use stack_kinds::Kind;
 
-use super::rule::{About, Reach, Rule};
+use super::rule::{About, Reach, Residue, Rule};
 
 pub(crate) static UNINITIALISED: Rule = Rule {
     condition: "x has not been set",
@@ -53,7 +53,18 @@ pub(crate) static PUNNED_READ: Rule = Rule {
     premise: "because {} may be assumed to be read as its own type",
     cause: "{} is read as another type here",
     certain: Some("{} is always read here as another type than it was written as"),
+    earlier_cause: Some("it is written here"),
     ..Rule::of(Kind::StrictAliasing, Reach::LaterChecks, About::Result)
+};
+
+pub(crate) static RESTRICTED: Rule = Rule {
+    condition: "p == q, one is restrict, and one is written through",
+    noun: "the pointer",
+    premise: "because restrict says that {} and the other pointer lead to different memory",
+    cause: "{} is used here",
+    earlier_cause: Some("the other pointer is used here"),
+    leaves: Some(Residue::SharedBytes),
+    ..Rule::of(Kind::Restrict, Reach::BothWays, About::Operands)
 };
 
 pub(crate) static CONST_WRITE: Rule = Rule {

@@ -69,6 +69,30 @@ pub(crate) static FLOAT_CAST: Rule = Rule {
     ..Rule::of(Kind::FloatCast, Reach::BothWays, About::Either)
 };
 
+pub(crate) static NOT_FINITE: Rule = Rule {
+    condition: "x is NaN or infinite",
+    noun: "the value",
+    premise: "because the flags let the compiler assume that {} is finite",
+    cause: "{} is assumed to be finite here",
+    // The last of `x < 0` and `x >= 0` is no test for NaN.
+    is_incidental: |evidence| !evidence.is_decided_alone(),
+    ..Rule::of(Kind::FiniteMath, Reach::LaterChecks, About::Operands)
+};
+
+pub(crate) static NOT_A_NUMBER: Rule = Rule {
+    condition: "x is NaN",
+    premise: "because the flags let the compiler assume that {} is not NaN",
+    cause: "{} is assumed not to be NaN here",
+    ..NOT_FINITE
+};
+
+pub(crate) static INFINITE: Rule = Rule {
+    condition: "x is infinite",
+    premise: "because the flags let the compiler assume that {} is not infinite",
+    cause: "{} is assumed not to be infinite here",
+    ..NOT_FINITE
+};
+
 /// `size - at < n` after `at + n > size` is the same condition rearranged. And a counter that moves by a constant
 /// does not overflow in practice, so `count > 0` is no test for that.
 fn is_no_test_for_overflow(evidence: &mut dyn Evidence) -> bool {

@@ -10,7 +10,13 @@ pub(crate) static MISSING_RETURN: Rule = Rule {
     premise: "because {} may be assumed to return a value",
     cause: "{} ends here without returning a value",
     is_at_closing_brace: true,
+    is_audited: true,
     ..Rule::of(Kind::MissingReturn, Reach::EarlierChecks, About::Operands)
+};
+
+pub(crate) static NO_RETURN: Rule = Rule {
+    certain: Some("the function ends here without returning a value, and returns none anywhere else"),
+    ..MISSING_RETURN
 };
 
 pub(crate) static ENDLESS_LOOP: Rule = Rule {

@@ -61,6 +61,21 @@ pub(crate) static USE_AFTER_SCOPE: Rule = Rule {
     ..Rule::of(Kind::UseAfterScope, Reach::BothWays, About::Operands)
 };
 
+pub(crate) static USE_AFTER_BLOCK: Rule = Rule {
+    premise: "because {} may be assumed to point to a live object",
+    certain: Some("{} always points to a compound literal whose block has ended here"),
+    hint: Some("make the compound literal in a block that outlives the pointer"),
+    earlier_cause: Some("the compound literal is made here, and lives only until its block ends"),
+    ..USE_AFTER_SCOPE
+};
+
+/// No undefined behaviour, but the same surprise. It is the cause of no check's loss.
+pub(crate) static DEAD_SCRUB: Rule = Rule {
+    noun: "the memory",
+    premise: "this clearing of {} may be removed, because nothing reads it before its life ends",
+    ..Rule::of(Kind::DeadScrub, Reach::LaterChecks, About::Operands)
+};
+
 pub(crate) static USE_AFTER_OWNER: Rule = Rule {
     condition: "p points into what its owner has released",
     noun: "the pointer or view",

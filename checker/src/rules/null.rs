@@ -14,6 +14,8 @@ pub(crate) static NULL_DEREFERENCE: Rule = Rule {
     certain: Some("{} is always null when it is dereferenced here"),
     rules_out_null: true,
     certain_of_offset: Some(OFFSET_FROM_NULL),
+    // A loop that looks ahead, and happens to start from a pointer that was used before, tests it to be safe.
+    is_incidental: |evidence| evidence.lies_far_before_loop(),
     ..Rule::of(Kind::NullDeref, Reach::BothWays, About::Operands)
 };
 
@@ -65,6 +67,17 @@ pub(crate) static NULL_RESULT: Rule = Rule {
     cause: "{} never gives null",
     rules_out_null: true,
     ..Rule::of(Kind::NullDeref, Reach::LaterChecks, About::Operands)
+};
+
+pub(crate) static NULL_RETURNED: Rule = Rule {
+    condition: "the result is NULL",
+    noun: "the result",
+    premise: "once {} has been returned where null is not allowed",
+    cause: "{} is returned here, by a function that is declared never to give null",
+    certain: Some("{} is always null here, but the function is declared never to give null"),
+    hint: Some("report the failure in another way, or drop the attribute returns_nonnull"),
+    rules_out_null: true,
+    ..Rule::of(Kind::NullArgument, Reach::BothWays, About::Operands)
 };
 
 pub(crate) static NULL_PARAMETER: Rule = Rule {

@@ -19,6 +19,8 @@ pub(crate) struct Rule {
     pub certain: Option<&'static str>,
     /// Replaces those if the subject is computed from the first operand, and is not that itself.
     pub certain_of_offset: Option<&'static str>,
+    /// The words for the earlier instruction that it needs, unless that ends the memory's life.
+    pub earlier_cause: Option<&'static str>,
     /// Replaces the kind's hint.
     pub hint: Option<&'static str>,
     /// What its subject is when it is met, if no number says that.
@@ -44,6 +46,8 @@ pub(crate) struct Rule {
     pub drops_loop: bool,
     /// Whether its cause is the function's closing brace.
     pub is_at_closing_brace: bool,
+    /// Whether an audit shows an outcome that leads into it without a statement of its own.
+    pub is_audited: bool,
 
     /// Whether a check that it decides is merely redundant, and was not written with it in mind.
     pub is_incidental: fn(&mut dyn Evidence) -> bool,
@@ -66,6 +70,7 @@ impl Rule {
             cause: "",
             certain: None,
             certain_of_offset: None,
+            earlier_cause: None,
             hint: None,
             input: None,
             rules_out_null: false,
@@ -78,6 +83,7 @@ impl Rule {
             converts_float: false,
             drops_loop: false,
             is_at_closing_brace: false,
+            is_audited: false,
             is_incidental: |_| false,
             is_planned_for: |_| None,
             needs_no_statement: |_| false,
@@ -118,17 +124,21 @@ pub(crate) enum Residue {
     /// What lies beside a constant table.
     StrayBytes,
     ConvertedFloat,
+    /// What is read where a `restrict` pointer is not the only way to some memory.
+    SharedBytes,
 }
 
 impl Residue {
     pub const ALL: &[Residue] =
-        &[Residue::Quotient, Residue::ShiftedBits, Residue::StrayBytes, Residue::ConvertedFloat];
+        &[Residue::Quotient, Residue::ShiftedBits, Residue::StrayBytes, Residue::ConvertedFloat, Residue::SharedBytes];
 }
 
 /// What a rule's exceptions may ask about a decided check and one of its causes.
 pub(crate) trait Evidence {
     /// Whether the check comes after the cause, and tests other values too.
     fn is_settled_by_the_way(&self) -> bool;
+    /// Whether the check is decided whatever the way to it.
+    fn is_decided_alone(&mut self) -> bool;
     /// Whether the check becomes a simpler test, and not a constant.
     fn is_rewritten(&self) -> bool;
     /// Whether the check orders a value against the cause's length, or against its last index.
@@ -140,6 +150,8 @@ pub(crate) trait Evidence {
     /// Whether it is decided by induction, and each cause has this rule and moves a counter by a constant, while
     /// the check neither ends the counter's loop nor asks in it whether the count is negative.
     fn tests_ordinary_counter(&mut self) -> bool;
+    /// Whether it is decided by induction, and the cause comes before the loop, but not right before it.
+    fn lies_far_before_loop(&self) -> bool;
     /// Whether the cause's operand is a constant on the outcome that is ruled out, and only then.
     fn chooses_constant(&mut self) -> bool;
     /// Whether the cause is a loop with a statement like `WAIT(x);` that gave no call.

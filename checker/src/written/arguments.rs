@@ -69,7 +69,7 @@ impl Matcher<'_> {
     }
 
     /// The parts of `list` between its commas.
-    fn split(&self, list: Range<usize>) -> Vec<Range<usize>> {
+    pub fn split(&self, list: Range<usize>) -> Vec<Range<usize>> {
         let (mut parts, mut start, mut token) = (Vec::new(), list.start, list.start);
         while token < list.end {
             match self.text.spelling(token) {
@@ -122,7 +122,7 @@ impl Matcher<'_> {
     }
 
     /// Whether the tokens have the variables, the shape and the literal that `operand` has.
-    fn may_spell(&self, span: Range<usize>, operand: Value) -> bool {
+    pub fn may_spell(&self, span: Range<usize>, operand: Value) -> bool {
         let (function, text) = (self.listing.function, self.text);
         let parts = function.expression(operand, LARGEST_OPERAND);
         let has = |wanted: fn(Op) -> bool| parts.iter().any(|&part| wanted(function.op(part)));

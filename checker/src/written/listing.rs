@@ -35,6 +35,12 @@ impl Listing<'_> {
         self.sources.token_at(self.symbols, position)
     }
 
+    /// Whether a call that never returns seems to throw or jump, and not to stop the program.
+    pub(super) fn throws(&self, call: Value) -> bool {
+        let name = self.function.callee(call).map(|id| self.symbols.globals[id].name.to_ascii_lowercase());
+        name.is_some_and(|name| name.contains("throw") || name.contains("longjmp"))
+    }
+
     /// The brace that closes the function that is declared at `declaration` and holds `inside`.
     pub(crate) fn closing_brace(&self, declaration: Position, inside: Position) -> Option<Position> {
         let (text, token) = self.token_at(inside).filter(|_| declaration.file == inside.file)?;
@@ -61,6 +67,8 @@ impl Listing<'_> {
             arguments.clone().filter(|&token| operators.iter().any(|op| op.as_bytes() == text.spelling(token))).count()
         };
         let is_spelled = match function.op(instruction) {
+            // Only the compiler's flags can have brought it.
+            Op::RequireFinite { .. } => return true,
             _ if self.is_inlined(instruction) => count(&["("]) > 1,
             Op::Arithmetic { operator, .. } => {
                 count(match operator {

@@ -1,6 +1,8 @@
 //! What the source text tells about the IR: who wrote a check, how it reads, and what things are called.
 
 mod arguments;
+mod guards;
+mod hints;
 mod labels;
 mod listing;
 mod names;
@@ -9,6 +11,7 @@ mod origin;
 mod predicates;
 mod sense;
 
+pub(crate) use guards::{Statement, Way};
 pub(crate) use listing::Listing;
 pub(crate) use names::Names;
 pub(crate) use origin::{Author, Origin, Quote, Test};

@@ -13,7 +13,7 @@ use super::arguments::{self, Match, Matcher};
 use super::listing::Listing;
 use super::names::Names;
 use super::predicates::Predicate;
-use super::{labels, sense};
+use super::{hints, labels, sense};
 use crate::effects::Action;
 
 /// How many blocks may lie between an assertion's test and its failure.
@@ -40,8 +40,8 @@ pub(crate) struct Quote {
 
 pub(crate) struct Origin {
     pub author: Author,
-    /// Whether it is in a macro that stops the program on one outcome.
-    pub is_assertion: bool,
+    /// Where the macro is used that it is in, if that stops the program on one outcome.
+    pub assertion: Option<RangeInclusive<Position>>,
     /// Where to report it.
     pub position: Option<Position>,
     /// The condition as written, or the macro that holds it.
@@ -71,7 +71,7 @@ impl Origin {
         let instruction = listing.function.values[check.instruction];
         let mut origin = Origin {
             author: Author::Programmer,
-            is_assertion: false,
+            assertion: None,
             position: instruction.position,
             quote: None,
             statement: None,
@@ -141,8 +141,14 @@ impl Classifier<'_> {
                 test.filter(|test| self.has_form(test.form)).map_or(Match::None, Match::One)
             }
         };
+        let test = match (test, own_expansion.clone().or_else(|| text.invocation_around(token))) {
+            (Match::None, Some(span)) if self.instruction.idiom != Idiom::Predicate && span.len() > 3 => {
+                hints::hinted_test(listing, names, check, text, span).map_or(Match::None, Match::One)
+            }
+            (test, _) => test,
+        };
         origin.is_argument = own_expansion.is_some() || text.invocation_around(token).is_some();
-        origin.is_assertion = self.is_assertion(text, token);
+        origin.assertion = self.assertion(text, token, position);
         if let Match::Several(tests) = test {
             let first = quote(tests[0].span.clone());
             origin.position = Some(position);
@@ -250,19 +256,24 @@ impl Classifier<'_> {
             Op::Call(call) => call.returns == Returns::Never || self.listing.action(value) == Action::Assumes,
             op => op == Op::Unreachable,
         };
-        let instructions = blocks.into_iter().flat_map(|block| function.blocks[block].instructions.iter().copied());
-        instructions
+        let throws = |&value: &Value| stops(&value) && self.listing.throws(value);
+        let blocks = blocks.into_iter().map(|block| &function.blocks[block].instructions);
+        blocks
+            .filter(|instructions| !instructions.iter().any(throws))
+            .flatten()
+            .copied()
             .filter(stops)
             .flat_map(|stop| [function.values[stop].position, function.own_position(stop)])
             .flatten()
             .collect()
     }
 
-    fn is_assertion(&self, text: &SourceText, token: usize) -> bool {
-        let file = self.instruction.position.map(|position| position.file);
-        let mut stops =
-            self.stops().into_iter().filter(|stop| Some(stop.file) == file).filter_map(|stop| text.token_at(stop));
-        stops.any(|stop| text.is_name(stop) && text.invocation_at(stop).unwrap_or(stop..stop + 1).contains(&token))
+    fn assertion(&self, text: &SourceText, token: usize, position: Position) -> Option<RangeInclusive<Position>> {
+        let stops = self.stops().into_iter().filter(|stop| stop.file == position.file);
+        let names = stops.filter_map(|stop| text.token_at(stop)).filter(|&stop| text.is_name(stop));
+        let span =
+            names.map(|name| text.invocation_at(name).unwrap_or(name..name + 1)).find(|it| it.contains(&token))?;
+        Some(text.position_of(span.start, position)..=text.position_of(span.end - 1, position))
     }
 
     /// Without the text: a macro's instructions share one position.
@@ -280,7 +291,7 @@ impl Classifier<'_> {
         };
         // Without columns, all instructions on a line share one.
         let shares_position = position.column > 0 && (self.checks_at_this_position() > 1 || guarded.any(is_work_here));
-        origin.is_assertion = self.stops().contains(&position) && position.column > 0;
+        origin.assertion = (self.stops().contains(&position) && position.column > 0).then_some(position..=position);
         if self.looks_generated() {
             origin.author = Author::Compiler;
         } else if shares_position {

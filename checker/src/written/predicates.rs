@@ -40,7 +40,7 @@ impl<'a> Predicate<'a> {
                 !is_macro && !text.defines_macro(token)
             }
             Some(_) => !text.is_name(token),
-            None => text.spelling(token) == self.signature.name.as_bytes(),
+            None => text.spelling(text.designator_at(token, 0).end - 1) == self.signature.name.as_bytes(),
         }
     }
 
@@ -92,8 +92,8 @@ impl<'a> Predicate<'a> {
             (Form::Truth, sign @ (None | Some(" bool" | "!"))) => {
                 let operand = under_negations(text, test.span.clone());
                 let is_named = |span: &Range<usize>| {
-                    let is_call = span.len() >= 3 && text.spelling(span.end - 1) == b")";
-                    sign.is_some() || (is_call && text.spelling(span.end - 3) == self.signature.name.as_bytes())
+                    let open = text.opener(span.end - 1).filter(|_| text.spelling(span.end - 1) == b")");
+                    sign.is_some() || open.is_some_and(|open| text.before(open) == self.signature.name.as_bytes())
                 };
                 operand.filter(|operand| is_named(&operand.0)).map(|operand| operand.1 != (sign == Some("!")))
             }

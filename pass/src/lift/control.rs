@@ -83,7 +83,13 @@ fn terminator<'m>(lifter: &mut Lifter<'_, 'm>, opcode: Opcode, instruction: Valu
                 std::iter::once(instruction.operand(0)).chain(labels).map(|value| lifter.value(value)).collect(),
             )
         }
-        Opcode::LLVMRet => (Op::Return, lifter.operands(instruction)),
+        Opcode::LLVMRet => {
+            let (result, function) = (lifter.operands(instruction), lifter.table.value_of(lifter.function.id()));
+            if bridge::promises(function.bridge(), u32::MAX).non_null == bridge::NonNull::Declared {
+                lifter.append(Op::RequireNonNull(Requirement::Returned), Type::Void, &result);
+            }
+            (Op::Return, result)
+        }
         Opcode::LLVMUnreachable => (Op::Unreachable, Operands::new()),
         Opcode::LLVMInvoke => return invoke(lifter, instruction, successors[0], successors[1]),
         _ => {

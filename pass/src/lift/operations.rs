@@ -16,6 +16,12 @@ pub(super) fn operation<'m>(
     facts: &InstructionFacts,
 ) {
     use Opcode::*;
+    if facts.assumes_number || facts.assumes_no_infinity {
+        let count = if opcode == LLVMFCmp { 2 } else { 1 };
+        let tested: Operands = (0..count).map(|index| lifter.value(instruction.operand(index))).collect();
+        let requirement = Op::RequireFinite { no_nan: facts.assumes_number, no_infinity: facts.assumes_no_infinity };
+        lifter.append(requirement, Type::Void, &tested);
+    }
     match opcode {
         LLVMAlloca => return slot(lifter, instruction),
         LLVMLoad => return load(lifter, instruction),

@@ -22,6 +22,9 @@ mod ffi {
         no_signed_wrap: bool,
         no_unsigned_wrap: bool,
         is_exact: bool,
+        /// Whether it tests floats, and may assume that none is NaN, or that none is infinite.
+        assumes_number: bool,
+        assumes_no_infinity: bool,
         from_sanitizer: bool,
     }
 
@@ -149,6 +152,7 @@ mod ffi {
         is_replaceable: bool,
         is_variadic: bool,
         has_this: bool,
+        has_result_slot: bool,
         null_is_valid: bool,
         /// Whether it has builtins switched off, all or some.
         limits_builtins: bool,
@@ -267,6 +271,11 @@ mod ffi {
         fn global_at(global: &Value, offset: u64) -> &Value;
         fn is_cpp(module: &Module) -> bool;
         fn is_big_endian(module: &Module) -> bool;
+
+        type Parsed;
+        /// Null if it is no bitcode of this LLVM's.
+        fn parse_bitcode(bitcode: &[u8]) -> UniquePtr<Parsed>;
+        fn module(self: &Parsed) -> &Module;
 
         fn command_line_options() -> Vec<String>;
         fn listeners(module: &Module) -> Listeners;

@@ -1,0 +1,121 @@
+//! Which clearings are meant to wipe data, and may be removed.
+
+use solver_shim::Term;
+use stack_ir::{BlockId, FrameId, Idiom, OWN_FRAME, Op, Value};
+
+use crate::effects::Action;
+use crate::encode::{Change, Encoding, Hazard, Site, Source};
+use crate::prove::{Bytes, end_of_life};
+use crate::rules::lifetime::DEAD_SCRUB;
+use crate::written::Listing;
+
+/// To clear fewer bytes of a larger object is to tidy some members.
+const SMALLEST_PART: u64 = 16;
+/// How many dead clearings of one function are looked into.
+const MOST_CLEARINGS: usize = 32;
+
+pub(super) fn dead_scrubs(listing: &Listing, encoding: &Encoding) -> Vec<Hazard> {
+    let function = listing.function;
+    let constant = |value: Value| encoding.terms.as_constant(encoding.values[value]?);
+    let by_calls =
+        encoding.calls.iter().filter(|call| listing.action(call.1) == Action::Fills).filter_map(|&(site, call)| {
+            let operands = function.operands(call);
+            let is_intrinsic =
+                function.callee(call).is_some_and(|id| listing.symbols.globals[id].name.starts_with("llvm."));
+            constant(operands[2]).filter(|_| !is_intrinsic || function.op(operands[4]) == Op::ZERO)?;
+            Some((site, call, operands[1], constant(operands[3]).and_then(|size| size.try_into().ok())))
+        });
+    let in_loops = function.blocks.indices().filter(|&block| listing.flow.nodes[block].innermost_loop.is_some());
+    let by_loops = in_loops.filter_map(|block| {
+        let store = only_zeroing(listing, encoding, block)?;
+        Some((Site::start_of(block), store, function.operands(store)[0], None))
+    });
+    let dead = by_calls.chain(by_loops).filter_map(|(site, instruction, pointer, size)| {
+        let cleared = Bytes::at(encoding, pointer, size).filter(|cleared| !is_tidying(encoding, cleared))?;
+        let release = Some(end_of_life(listing.unit, encoding, cleared, (site.block, instruction))?);
+        let (subject, operands) = (function.base_of(pointer), [cleared.root, Term::FALSE]);
+        let (rule, undefined, result, need) = (&DEAD_SCRUB, Term::TRUE, None, None);
+        Some((
+            cleared,
+            Hazard { rule, site, instruction, subject, undefined, operands, result, release, need, is_late: false },
+        ))
+    });
+    let is_scrub =
+        |(cleared, hazard): &(Bytes, Hazard)| held_data(encoding, cleared, hazard) && is_meant(listing, hazard);
+    dead.take(MOST_CLEARINGS).filter(is_scrub).map(|pair| pair.1).collect()
+}
+
+/// The store of zero that is all that a loop writes, if it is in `block` and moves through memory.
+fn only_zeroing(listing: &Listing, encoding: &Encoding, block: BlockId) -> Option<Value> {
+    let (function, id) = (listing.function, listing.flow.nodes[block].innermost_loop?);
+    let mut writes =
+        function.blocks[block].instructions.iter().filter(|&&it| matches!(function.op(it), Op::Store(_) | Op::Call(_)));
+    let store = *writes.next().filter(|_| writes.next().is_none())?;
+    let (Op::Store(access), &[pointer, zero]) = (function.op(store), function.operands(store)) else { return None };
+    let is_zero =
+        encoding.terms.as_constant(encoding.values[zero]?) == Some(0) && !function.values[zero].ty.is_pointer();
+    let round = &encoding.behind.loops[id];
+    let is_alone = !round.calls && round.places.len() + usize::from(round.escaped) == 1;
+    let is_in_each_round =
+        || listing.flow.latches(listing.flow.loops[id].header).all(|it| listing.flow.dominates(block, it));
+    let is_invariant = |term| encoding.is_invariant(listing.flow, id, term);
+    let moves =
+        || Some(is_invariant(Bytes::at(encoding, pointer, None)?.root) && !is_invariant(encoding.values[pointer]?));
+    (is_zero && is_alone && !access.is_shared() && access.ghost.is_none() && is_in_each_round() && moves()?)
+        .then_some(store)
+}
+
+fn is_tidying(encoding: &Encoding, cleared: &Bytes) -> bool {
+    let whole = cleared.object.and_then(|object| encoding.terms.as_constant(object.size?));
+    cleared.size.is_some_and(|size| size < SMALLEST_PART && whole != Some(size.into()))
+}
+
+/// Whether anything but a clearing may have put something there.
+fn held_data(encoding: &Encoding, cleared: &Bytes, hazard: &Hazard) -> bool {
+    let writes = encoding.behind.history.changes.iter().filter_map(|change| match change.1 {
+        Change::Write(write) if write.place.root == cleared.root => Some(write),
+        _ => None,
+    });
+    let mut earlier = writes.take_while(|write| write.instruction != hazard.instruction);
+    cleared.object.is_none_or(|object| object.exposed.is_some_and(|since| since < hazard.site))
+        || earlier.any(|write| match write.source {
+            Source::Value(value, _) => encoding.terms.as_constant(value) != Some(0),
+            source => matches!(source, Source::Copy { .. } | Source::Input | Source::Unmodelled),
+        })
+}
+
+/// An assignment of `{0}` resets a struct, and a helper that does more than clear has other callers who need that.
+fn is_meant(listing: &Listing, hazard: &Hazard) -> bool {
+    let (function, clearing) = (listing.function, listing.function.values[hazard.instruction]);
+    let is_named = || {
+        clearing
+            .position
+            .and_then(|at| listing.sources.token_at(listing.symbols, at))
+            .is_some_and(|it| it.0.is_name(it.1))
+    };
+    if clearing.idiom == Idiom::AssignsObject && !is_named() {
+        return false;
+    }
+    let outermost = |mut frame: FrameId| {
+        while function.frames[frame].caller != OWN_FRAME {
+            frame = function.frames[frame].caller;
+        }
+        frame
+    };
+    let helper = outermost(clearing.frame);
+    let does_more = |value: Value| {
+        value != hazard.instruction
+            && outermost(function.values[value].frame) == helper
+            && match listing.effects(value) {
+                Some(effects) => !effects.is_idle(),
+                None => matches!(function.op(value), Op::Store(_)),
+            }
+    };
+    let name = listing.symbols.name_of(function.frames[helper].function);
+    helper == OWN_FRAME
+        || if listing.symbols.globals[function.frames[helper].function].is_of_library() {
+            name.starts_with("fill")
+        } else {
+            !function.instructions().any(does_more)
+        }
+}
