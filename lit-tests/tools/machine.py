@@ -3,8 +3,9 @@
 import contextlib
 import operator
 from collections import defaultdict
+from dataclasses import dataclass
 
-from programs import TABLE
+from programs import CELLS, TABLE
 
 LOW, HIGH = -(2**31), 2**31 - 1
 NUMBERS = [0, 0, 1, 1, 2, 3, 4, -1, 5, 31, 32, 100, HIGH, HIGH - 1, LOW, 2**30]
@@ -20,6 +21,16 @@ def wrap(value):
 
 class Abort(Exception):
     pass
+
+
+@dataclass
+class Loop:
+    """One time that a loop runs."""
+
+    rounds: int = 0
+    has_ended: bool = False
+    # Whether nothing was undefined until it ended.
+    is_survived: bool = False
 
 
 class Run:
@@ -40,6 +51,10 @@ class Run:
         self.seen, self.visits = defaultdict(set), []
         # The line and kind of each undefined operation, and how many visits came before the first.
         self.undefined, self.before_undefined = set(), None
+        # For each visit, and now, the loops around it from the outside in, each with its round.
+        self.nests, self.nest = [], ()
+        # Each undefined operation again, with its visit's nest.
+        self.undefined_in = []
         # How many visits belong to an execution that is defined. It may end at its end, or in a call.
         self.defined = 0
         self.ran_out = False  # of memory
@@ -52,10 +67,13 @@ class Run:
     def enter(self, arguments):
         self.variables = dict(zip("abpqn", arguments, strict=True))
         self.variables |= {"r": 0, "c": 1, "d": self.variables["a"], "s": self.variables["q"], "h": 0}
+        # The cursor `w` is kept as an index.
+        self.variables |= {"cells": [0] * CELLS, "w": 0}
 
     def visit(self, statement):
         if not self.depth:
             self.visits.append((statement.line, {}))
+            self.nests.append(self.nest)
 
     def call(self, statement):
         caller = self.variables
@@ -75,6 +93,7 @@ class Run:
         if not condition:
             self.before_undefined = self.before_undefined if self.undefined else len(self.visits) - 1
             self.undefined.add((self.visits[-1][0], kind))
+            self.undefined_in.append((self.visits[-1][0], kind, self.nests[-1]))
 
     def address(self, node, at):
         pointer = self.part(node, at, 0)
@@ -98,10 +117,12 @@ class Run:
     def part(self, whole, at, index):
         """The value of a part of a node or statement that starts at column `at`."""
         node, at = whole.parts[index], at + whole.starts[index]
-        value = self.compute(node, at)
-        self.seen[node.text].add(value)
+        return self.note(at, node.text, self.compute(node, at))
+
+    def note(self, at, text, value):
+        self.seen[text].add(value)
         if not self.depth:
-            self.visits[-1][1][at, node.text] = value
+            self.visits[-1][1][at, text] = value
         return value
 
     def compute(self, node, at):
@@ -120,14 +141,18 @@ class Run:
             first = bool(self.part(node, at, 0))
             return int(first if first == (kind == "||") else bool(self.part(node, at, 1)))
         values = [self.part(node, at, index) for index in range(len(node.parts))]
-        if kind == "table":
-            self.require(0 <= values[0] < len(TABLE), "buffer-overflow")
-            return TABLE[values[0]] if 0 <= values[0] < len(TABLE) else self.unset
+        if kind in ("table", "cell", "cursor"):
+            array = TABLE if kind == "table" else self.variables["cells"]
+            return array[values[0]] if self.is_inside(array, values[0]) else self.unset
         if kind in COMPARE:
             return int(getattr(operator, COMPARE[kind])(*values))
         if kind in ("same", "bool", "not"):
             return values[0] if kind == "same" else int(bool(values[0]) == (kind == "bool"))
         return self.arithmetic("+", values[0], values[0]) if kind == "twice" else self.arithmetic(kind, *values)
+
+    def is_inside(self, array, index):
+        self.require(0 <= index < len(array), "buffer-overflow")
+        return 0 <= index < len(array)
 
     def allocate(self):
         # The allocator may be the program's own, and then it may write.
@@ -162,13 +187,24 @@ class Run:
                 if self.decide(statement) and (ending := self.execute(statement.body)):
                     return ending
             elif kind == "for":
-                self.variables["i"] = 0
-                while self.decide(statement) and not self.execute(statement.body):
-                    self.variables["i"] += 1
+                if self.repeat(statement) == "return":
+                    return "return"
             else:
                 self.visit(statement)
                 self.act(statement)
         return None
+
+    def repeat(self, statement):
+        (counter, start, step), loop, outside, ending = statement.counting, Loop(), self.nest, None
+        self.variables[counter] = start
+        while not ending and self.decide(statement):
+            self.nest = outside if self.depth else (*outside, (loop, loop.rounds))
+            loop.rounds += 1
+            ending = self.execute(statement.body)
+            self.nest = outside
+            self.variables[counter] += step
+        loop.has_ended, loop.is_survived = True, not self.undefined
+        return ending
 
     def act(self, statement):
         kind, parts = statement.kind, statement.parts
@@ -178,7 +214,13 @@ class Run:
         elif kind == "set" and parts[0].kind == "name":
             target = parts[0].text
             self.variables[target] = self.part(statement, 1, 1)
-            self.seen[target].add(self.variables[target])
+            self.note(1, target, self.variables[target])
+        elif kind == "set" and parts[0].kind in ("cell", "cursor"):
+            value, index = self.part(statement, 1, 1), self.part(parts[0], 1, 0)
+            if self.is_inside(self.variables["cells"], index):
+                self.variables["cells"][index] = value
+        elif kind in ("advance", "rewind"):
+            self.variables["w"] = self.variables["w"] + 1 if kind == "advance" else 0
         elif kind == "set":
             value = self.part(statement, 1, 1)
             self.memory[self.address(parts[0], 1)] = value

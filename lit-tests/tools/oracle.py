@@ -1,4 +1,4 @@
-"""Checks each word of a finding in a random program against runs of it: its sense, its simpler test and its input."""
+"""Checks each word of a finding in a random program against runs of it: its sense, simpler test, input and round."""
 
 import operator
 import random
@@ -11,6 +11,7 @@ from programs import BINDS
 # How many runs try to refute a finding, and how many may be needed to replay it.
 TRIALS, REPLAYS = 300, 30000
 DICE = random.Random("runs")
+ROUND = re.compile(r", in (?:the (\w+) round|round (\d+)|one round) of (the loops|the loop|an outer loop)")
 
 
 def verify(program, findings):
@@ -51,7 +52,34 @@ def replays(statements, given, shows):
     return False
 
 
+def check_round(finding, text, statements, trials):
+    word, count, which = ROUND.search(finding.text).groups()
+
+    def is_round(loop, round_):
+        last = loop.rounds - 1 if loop.has_ended else None
+        return round_ == (int(count) - 1 if count else {"first": 0, "second": 1, "last": last, None: round_}[word])
+
+    def is_meant(nest):
+        loops = {"the loop": nest[-1:], "an outer loop": nest[:-1], "the loops": nest[-2:] * (len(nest) > 1)}[which]
+        return loops and all(is_round(*loop) for loop in loops)
+
+    if not re.search(r"&&|\|\|", text):
+        for trial in (trial for trial in trials if not (trial.ran_out and "allocation failed" in finding.text)):
+            passed = zip(trial.visits[: trial.before_undefined], trial.nests, strict=False)
+            for nest in (nest for (line, _), nest in passed if line == finding.line):
+                assert not ((word or count) and is_meant(nest)), "a run gets past that round"
+                assert not nest[-1 if which == "the loop" else 0][0].is_survived, "a run gets past the loop"
+
+    def shows(trial):
+        return any(found[:2] == (finding.line, finding.kinds[0]) and is_meant(found[2]) for found in trial.undefined_in)
+
+    assert replays(statements, {}, shows), "not reached in that round"
+    return f"{word or ('numbered' if count else 'one')} round of {which}"
+
+
 def check_undefined(finding, text, statements, trials):
+    if ROUND.search(finding.text):
+        return check_round(finding, text, statements, trials)
     if not re.search(r"&&|\|\|", text):
         for trial in (trial for trial in trials if not (trial.ran_out and "allocation failed" in finding.text)):
             passed = trial.visits[: trial.before_undefined]
@@ -74,9 +102,10 @@ def check_unstable(finding, text, statements, trials):
         assert known[addend].binds > BINDS[relation], "the simpler test lacks brackets"
 
     def differs(visits):
+        by_text = {}
         for line, values in visits:
+            by_text |= {text: value for (_, text), value in values.items()}
             if line == finding.line and (starts[0], quote) in values:
-                by_text = {text: value for (_, text), value in values.items()}
                 expected = getattr(operator, COMPARE[relation])(by_text[addend], 0) if simpler else always == "true"
                 if bool(values[starts[0], quote]) != expected:
                     return True

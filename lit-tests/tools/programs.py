@@ -19,7 +19,8 @@ void touch(void);
 """
 PRELUDE += Path(__file__).with_name("large.h").read_text()
 PARAMETERS = "(int a, int b, int *p, int *q, struct node *n)"
-LOCALS = "unsigned r = 0; int c = 1, d = a, u, i, *s = q, *h = 0;"
+CELLS = 4
+LOCALS = f"unsigned r = 0; int c = 1, d = a, u, i, j, *s = q, *h = 0, cells[{CELLS}] = {{0}}, *w = cells;"
 TABLE = [0, 1, 7, 2**31 - 1]
 # How tightly each binary operator binds. Everything else binds more tightly.
 BINDS = {"||": 1, "&&": 2, "&": 3, "==": 4, "!=": 4, "<<": 6, "+": 7, "-": 7, "*": 8, "/": 8, "%": 8}
@@ -47,6 +48,8 @@ class Statement:
     line: int = 0
     starts: tuple = ()
     callee: "Function" = None
+    # A loop's counter, its first value and its step.
+    counting: tuple = ("i", 0, 1)
 
 
 @dataclass
@@ -267,7 +270,9 @@ def write(statements, lines):
             "set": "{} = {};",
             "if": "if ({}) {{",
             "WHEN": "WHEN({}) {{",
-            "for": "for (i = 0; {}; i++) {{",
+            "for": "for ({0} = {1}; {{}}; {0} += {2}) {{{{".format(*statement.counting),
+            "advance": "w++;",
+            "rewind": "w = cells;",
             "free": "free({});",
             "touch": "touch();",
             "abort": "abort();",
