@@ -1,6 +1,8 @@
 //! How clang returns from a function, and what it leaves where a function fails to.
 
-use stack_ir::{Block, Function, GlobalId, Idiom, Language, Op, Requirement, Returns, Side, Symbols, Type, Value};
+use stack_ir::{
+    Block, Call, Function, GlobalId, Idiom, Language, Op, Requirement, Returns, Side, Symbols, Type, Value,
+};
 
 use crate::sources::Sources;
 
@@ -58,9 +60,11 @@ pub(crate) fn require_at_each_return(function: &mut Function) {
 }
 
 /// Clang leaves such an `unreachable` the position of the statement before. One that was asked for is at the builtin or
-/// at a macro, and one that ends a function which is declared not to return has no value to miss.
+/// at a macro, and one that ends a function which is declared not to return has no value to miss. Assembly may
+/// return by itself, as that of a naked function does.
 pub(super) fn falls_off_the_end(function: &Function, symbols: &Symbols, sources: &Sources, block: &Block) -> bool {
-    let stops = |&value: &Value| matches!(function.op(value), Op::Call(call) if call.returns == Returns::Never);
+    let stops =
+        |&value: &Value| matches!(function.op(value), Op::Effect | Op::Call(Call { returns: Returns::Never, .. }));
     let end = block.instructions[block.instructions.len() - 1];
     let (position, frame) = (function.values[end].position, function.frames[function.values[end].frame]);
     let definition = symbols.definition(frame.function);
@@ -88,7 +92,7 @@ pub(super) fn falls_off_the_end(function: &Function, symbols: &Symbols, sources:
 /// Where a function that never returns falls off its end, no caller can be keeping it from that.
 pub(super) fn mark_only_end(function: &mut Function) {
     let ends = || function.blocks.indices().map(|block| function.terminator(block));
-    if ends().all(|end| function.op(end) != Op::Return)
+    if function.instructions().all(|it| !matches!(function.op(it), Op::Return | Op::Effect))
         && let Some(end) =
             ends().find(|&end| function.values[end].idiom == Idiom::FallsOffEnd && !function.is_inlined(end))
     {

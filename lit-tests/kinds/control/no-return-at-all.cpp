@@ -14,6 +14,10 @@ int impossible() { IMPOSSIBLE(); }
 int declared_impossible() { __builtin_unreachable(); }
 [[noreturn]] void passes_on() { never(); }
 int main() { work(); }
+__attribute__((naked)) int is_naked() { asm("ret"); }
+int returns_in_assembly() { asm("ret"); }
+int may_return_in_assembly(int n) { asm("ret"); if (n) work(); }
+int one_arm_in_assembly(int n) { if (n < 0) work(); if (n >= 0) return 1; asm("ret"); }
 
 int calls() { work(); } // undefined: missing-return
 int through_pointer(int &n) { hook(); n++; } // undefined: missing-return
