@@ -64,6 +64,7 @@ impl Preparer {
         // The library's own code knows its objects as they really are.
         let has_models = inlines && !host.symbols().globals[function.id()].is_of_library();
         self.adapt(host, sources, &mut function, has_models);
+        idioms::mark_own_addresses(&mut function, host.symbols());
         if inlines {
             let _span = tracing::debug_span!("inline").entered();
             self.inline_small_callees(host, sources, &mut function, has_models);

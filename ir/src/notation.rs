@@ -332,5 +332,6 @@ pub(crate) const IDIOMS: &[(Idiom, &str)] = &[
     (Idiom::InPredicate, "in-predicate"),
     (Idiom::Predicate, "predicate"),
     (Idiom::Deletes, "deletes"),
+    (Idiom::OwnAddress, "own-address"),
     (Idiom::OwnObject, "own-object"),
 ];

@@ -293,5 +293,8 @@ pub enum Idiom {
     /// A virtual call that `delete` makes.
     Deletes,
     /// A parameter that is the address of the function's own object, which was passed by value or will be returned.
+    /// It is never null or misaligned.
+    OwnAddress,
+    /// The same for an object of the C++ library, which is followed like a variable.
     OwnObject,
 }

@@ -92,11 +92,12 @@ impl<'a> Builder<'a> {
     /// The term of a value; `None` if its type has none.
     pub fn term(&mut self, value: Value) -> Option<Term> {
         if self.out.values[value].is_none() {
-            let Instruction { op, ty, .. } = self.unit.function.values[value];
+            let Instruction { op, ty, idiom, .. } = self.unit.function.values[value];
             let width = ty.width()?;
             self.out.values[value] = Some(match op {
                 Op::Constant { low, high } => self.out.terms.constant(width, u128::from(high) << 64 | u128::from(low)),
                 Op::Global { id, offset } => self.global_address(id, offset, width),
+                Op::Argument if idiom == Idiom::OwnAddress => self.unknown_in(width, 1..=mask(width), Meaning::Input),
                 Op::Argument => self.unknown(width, Meaning::Input),
                 _ => self.out.terms.variable(width),
             });

@@ -190,8 +190,13 @@ pub(super) fn require_non_null(builder: &mut Builder, requirement: Requirement, 
 pub(super) fn require_alignment(builder: &mut Builder, rule: &'static Rule, address: Value, alignment: u32) {
     let Some(pointer) = builder.term(address).filter(|_| alignment > 1) else { return };
     let place = builder.place(pointer, None);
+    let is_own = |&argument: &Value| {
+        builder.unit.function.values[argument].idiom == Idiom::OwnAddress
+            && builder.out.values[argument] == Some(place.root)
+    };
+    let is_variable = place.object.is_some() || builder.unit.function.arguments.iter().any(is_own);
     let terms = &mut builder.out.terms;
-    if place.object.is_none() && terms.as_constant(place.root).is_none() {
+    if !is_variable && terms.as_constant(place.root).is_none() {
         let (start, offset) = terms.split_offset(pointer);
         let aligned = if offset % u128::from(alignment) == 0 { start } else { pointer };
         let low_bits = terms.with_constant(TermOp::And, aligned, (alignment - 1).into());
