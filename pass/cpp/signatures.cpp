@@ -1,4 +1,4 @@
-// What a mangled name says of a C++ function. LLVM's own parser knows all that the same clang mangles.
+// What a mangled name says of a C++ function. It is read by LLVM's own parser.
 #include "stack/src/llvm/bridge.rs.h"
 
 #include <llvm/Demangle/ItaniumDemangle.h>
@@ -22,6 +22,17 @@ public:
     return new (memory.Allocate<T>()) T(std::forward<Arguments>(arguments)...);
   }
   void *allocateNodeArray(size_t count) { return static_cast<void *>(memory.Allocate<Node *>(count)); }
+};
+
+// Where clang expands an alias in a condition, as in `sizeof...(T)`, it names parameters that the function lacks.
+struct Parser : AbstractManglingParser<Parser, Arena> {
+  using AbstractManglingParser::AbstractManglingParser;
+
+  Node *parseTemplateParam() {
+    const char *start = First;
+    Node *parameter = AbstractManglingParser::parseTemplateParam();
+    return parameter || First == start ? parameter : make<NameType>("?");
+  }
 };
 // NOLINTEND(readability-identifier-naming)
 
@@ -109,7 +120,7 @@ SignatureFacts signature_facts(const Value &value) {
   const auto *function = dyn_cast<Function>(&value);
   if (!function || !function->getName().starts_with("_Z"))
     return facts;
-  ManglingParser<Arena> parser(function->getName().begin(), function->getName().end());
+  Parser parser(function->getName().begin(), function->getName().end());
   const Node *whole = parser.parse();
   if (whole && whole->getKind() == Node::KDotSuffix)
     whole = first_field<DotSuffix>(whole);
