@@ -1,7 +1,7 @@
 //! Which clearings are meant to wipe data, and may be removed.
 
 use solver_shim::Term;
-use stack_ir::{BlockId, FrameId, Idiom, OWN_FRAME, Op, Value};
+use stack_ir::{BlockId, FrameId, Idiom, OWN_FRAME, Op, Step, Value};
 
 use crate::effects::Action;
 use crate::encode::{Change, Encoding, Hazard, Site, Source};
@@ -16,15 +16,10 @@ const MOST_CLEARINGS: usize = 32;
 
 pub(super) fn dead_scrubs(listing: &Listing, encoding: &Encoding) -> Vec<Hazard> {
     let function = listing.function;
-    let constant = |value: Value| encoding.terms.as_constant(encoding.values[value]?);
-    let by_calls =
-        encoding.calls.iter().filter(|call| listing.action(call.1) == Action::Fills).filter_map(|&(site, call)| {
-            let operands = function.operands(call);
-            let is_intrinsic =
-                function.callee(call).is_some_and(|id| listing.symbols.globals[id].name.starts_with("llvm."));
-            constant(operands[2]).filter(|_| !is_intrinsic || function.op(operands[4]) == Op::ZERO)?;
-            Some((site, call, operands[1], constant(operands[3]).and_then(|size| size.try_into().ok())))
-        });
+    let by_calls = encoding.calls.iter().filter_map(|&(site, call)| {
+        let size = encoding.values[filled_size(listing, encoding, call)?].and_then(|it| encoding.terms.as_constant(it));
+        Some((site, call, function.operands(call)[1], size.and_then(|size| size.try_into().ok())))
+    });
     let in_loops = function.blocks.indices().filter(|&block| listing.flow.nodes[block].innermost_loop.is_some());
     let by_loops = in_loops.filter_map(|block| {
         let store = only_zeroing(listing, encoding, block)?;
@@ -45,13 +40,30 @@ pub(super) fn dead_scrubs(listing: &Listing, encoding: &Encoding) -> Vec<Hazard>
     dead.take(MOST_CLEARINGS).filter(is_scrub).map(|pair| pair.1).collect()
 }
 
-/// The store of zero that is all that a loop writes, if it is in `block` and moves through memory.
+/// The number of bytes that `call` fills with a constant, if the compiler may leave it out.
+fn filled_size(listing: &Listing, encoding: &Encoding, call: Value) -> Option<Value> {
+    let (function, operands) = (listing.function, listing.function.operands(call));
+    let name = &listing.symbols.globals[function.callee(call)?].name;
+    if listing.action(call) != Action::Fills {
+        // Clang turns any other `bzero` into the intrinsic itself, and this fortified one once it is inlined.
+        return operands.get(2).copied().filter(|_| name == "bzero.inline");
+    }
+    encoding.terms.as_constant(encoding.values[operands[2]]?)?;
+    let is_volatile = name.starts_with("llvm.") && function.op(operands[4]) != Op::ZERO;
+    (!is_volatile).then_some(operands[3])
+}
+
+/// The store of zero that is all that a loop writes, if it is in `block` and moves through memory. To zero a member of
+/// each element is to tidy.
 fn only_zeroing(listing: &Listing, encoding: &Encoding, block: BlockId) -> Option<Value> {
     let (function, id) = (listing.function, listing.flow.nodes[block].innermost_loop?);
     let mut writes =
         function.blocks[block].instructions.iter().filter(|&&it| matches!(function.op(it), Op::Store(_) | Op::Call(_)));
     let store = *writes.next().filter(|_| writes.next().is_none())?;
     let (Op::Store(access), &[pointer, zero]) = (function.op(store), function.operands(store)) else { return None };
+    if matches!(function.op(pointer), Op::Offset { step: Step::Member { .. }, .. }) {
+        return None;
+    }
     let is_zero =
         encoding.terms.as_constant(encoding.values[zero]?) == Some(0) && !function.values[zero].ty.is_pointer();
     let round = &encoding.behind.loops[id];

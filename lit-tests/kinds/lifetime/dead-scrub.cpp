@@ -20,6 +20,7 @@ void with_barrier() { char k[32]; fill(k); memset(k, 0, 32); asm volatile("" : :
 void explicitly() { char k[32]; fill(k); explicit_bzero(k, 32); }
 void by_volatile() { char k[32]; fill(k); volatile char *p = k; for (int i = 0; i < 32; i++) p[i] = 0; }
 void tidies(Context *c) { c->name = nullptr; memset(&c->count, 0, sizeof c->count); free(c); }
+void tidies_each(Context *c, int n) { for (int i = 0; i < n; i++) c[i].count = 0; free(c); }
 void by_general_helper() { Context c; fill(&c); release(&c); }
 struct Result { char k[64]; Result() {} Result(const Result &); };
 Result is_returned() { Result r; fill(&r); memset(r.k, 0, 64); return r; }
