@@ -25,6 +25,8 @@ pub struct Function {
     pub arguments: Vec<Value>,
     /// The arguments that are declared `restrict`.
     pub restricted: Vec<Value>,
+    /// Whether the host still has variables in memory that need not be there, as no optimised function does.
+    pub is_unoptimised: bool,
     /// The first read of a local that has too many definitions to be followed.
     pub first_lost_read: Option<Value>,
     /// Filled in from the text, like the idioms.

@@ -10,7 +10,8 @@ pub(crate) fn mark_own_addresses(function: &mut Function, symbols: &Symbols) {
     // A class with a copy constructor has no attribute. But where clang reads a pointer from a local, it uses this
     // address as it is.
     let is_by_value = |parameter: &String| !parameter.ends_with(['&', '*']);
-    if symbols.globals[function.id()].signature.as_ref().is_some_and(|it| it.parameters.iter().any(is_by_value)) {
+    let signature = symbols.globals[function.id()].signature.as_ref();
+    if function.is_unoptimised && signature.is_some_and(|it| it.parameters.iter().any(is_by_value)) {
         let is_written =
             |&user: &Value| function.values[user].position.is_some() && !function.op(user).is_requirement();
         let used = function.instructions().filter(is_written).flat_map(|user| function.operands(user));

@@ -50,8 +50,9 @@ pub(crate) fn adapt_calls(function: &mut Function, symbols: &Symbols, models: &m
 /// Clang copies a pointer or a reference to a local, but uses the address of an object that is passed by value as it is.
 fn mark_own_objects(function: &mut Function, symbols: &Symbols, sites: &[Site]) {
     let Some(own) = &symbols.globals[function.id()].signature else { return };
-    let is_object = |parameter: &String| !parameter.ends_with('&') && Class::named(parameter).is_some();
-    if own.has_result_slot || own.parameters.iter().any(is_object) {
+    let is_object = |parameter: &&String| !parameter.ends_with(['&', '*']) && Class::named(parameter).is_some();
+    let objects = usize::from(own.has_result_slot) + own.parameters.iter().filter(is_object).count();
+    if objects > 0 && (function.is_unoptimised || objects == function.arguments.len()) {
         for site in sites.iter().filter(|site| site.class.is_some()) {
             if function.op(site.this) == Op::Argument {
                 function.values[site.this].idiom = Idiom::OwnObject;

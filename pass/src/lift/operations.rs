@@ -92,6 +92,7 @@ fn slot<'m>(lifter: &mut Lifter<'_, 'm>, slot: Value<'m>) {
     if facts.is_promotable && ty.width().is_some() {
         let local = lifter.function.locals.push(ty);
         lifter.locals.insert(slot, local);
+        lifter.function.is_unoptimised = true;
     } else {
         let (size, alignment) = (Some(facts.size).filter(|&size| size > 0), facts.alignment.min(1 << 30) as u32);
         lifter.define(slot, Op::Slot { size, alignment }, &[]);
