@@ -4,6 +4,7 @@
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/Config/llvm-config.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -84,9 +85,22 @@ void mark(Instruction &instruction, const Probe &probe, size_t index) {
   }
 }
 
+// Cloning numbers the groups of key instructions afresh, from a counter that the user's own code goes on to use.
+void keep_atom_groups([[maybe_unused]] const SmallPtrSetImpl<const GlobalValue *> &chosen,
+                      [[maybe_unused]] ValueToValueMapTy &copies) {
+#if LLVM_VERSION_MAJOR >= 21
+  for (const GlobalValue *global : chosen)
+    if (const auto *function = dyn_cast<Function>(global))
+      for (const Instruction &instruction : instructions(function))
+        if (const DebugLoc &place = instruction.getDebugLoc())
+          copies.AtomMap[{place.getInlinedAt(), place->getAtomGroup()}] = place->getAtomGroup();
+#endif
+}
+
 SmallVector<char, 0> marked_bitcode(const Module &module, rust::Slice<const Probe> probes) {
   auto chosen = definitions_to_copy(module, probes);
   ValueToValueMapTy copies;
+  keep_atom_groups(chosen, copies);
   std::unique_ptr<Module> copy =
       CloneModule(module, copies, [&](const GlobalValue *global) { return chosen.count(global) > 0; });
   for (size_t index = 0; index < probes.size(); ++index) {
