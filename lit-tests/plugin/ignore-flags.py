@@ -45,7 +45,8 @@ project.run(CLANG, *FLAGS, "-x", "c-header", "all.h", "-o", "all.pch")
 said, found = build("ignore-flags", *FLAGS, "-c", "a.c", "-include-pch", "all.pch")
 assert found == everything or ("ignore-flags was not applied: clang fails" in said and found == [(4, False)]), said
 project.run(CLANG, "-S", "-emit-llvm", "a.c")
-said = project.run("opt", f"-load-pass-plugin={os.environ['PLUGIN']}", "-passes=stack", "-pass-remarks-missed=stack", "-disable-output", "a.ll")
+said = project.run("opt", f"-load-pass-plugin={os.environ['PLUGIN']}", "-passes=stack",
+                   "-pass-remarks-missed=stack", "-disable-output", "a.ll")
 assert "ignore-flags was not applied: it needs clang" in said, said
 
 del project.environment["STACK_OPTIONS"]

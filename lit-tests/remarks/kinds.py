@@ -19,6 +19,7 @@ assert len(sections) == 30
 for kind, language, example, fixed in sections:
     source = Path(f"{sys.argv[1]}.{language}")
     source.write_text(example)
-    assert any(kind in finding.kinds for finding in check(source, "-O2", *flags(example))), f"{kind} is not found in its example"
+    found = check(source, "-O2", *flags(example))
+    assert any(kind in finding.kinds for finding in found), f"{kind} is not found in its example"
     source.write_text(fixed)
     assert not (left := check(source, "-O2", *flags(fixed))), f"the fix for {kind} leaves {left}"
