@@ -72,7 +72,7 @@ resources = subprocess.check_output([clang, "-print-resource-dir"], text=True).s
 if glob.glob(f"{resources}/lib/*/libclang_rt.asan*"):
     config.available_features.add("sanitizers")
 for feature, flags, probe in [
-    ("libcxx", ["-stdlib=libc++"], "#include <version>"),
+    ("libcxx", ["-stdlib=libc++"], "#include <chrono>\n#include <vector>"),
     ("expected", ["-std=c++2b"], "#include <expected>\nstd::expected<int, int> e;"),
 ]:
     command = [clang, *flags, "-fsyntax-only", "-xc++", "-"]
