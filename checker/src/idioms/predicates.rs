@@ -47,7 +47,9 @@ fn is_question(function: &Function, symbols: &Symbols, frame: &Frame) -> bool {
         || (function.values[call].ty == Type::BOOL && (is_operator || is_plain || classifies_float(symbols, frame)))
 }
 
+/// libc++ 16 defines these outside its namespace.
 fn classifies_float(symbols: &Symbols, frame: &Frame) -> bool {
-    symbols.globals[frame.function].is_of_library()
+    let global = &symbols.globals[frame.function];
+    (global.is_of_library() || global.signature.as_ref().is_some_and(|it| it.scope.is_empty()))
         && ["isnan", "isinf", "isfinite"].contains(&symbols.name_of(frame.function))
 }
