@@ -7,6 +7,9 @@ int more(void), flag;
 // A loop that may end sooner, or an operation that the round may skip, is not one.
 void may_break(void) { short a[8], *p = a; for (int i = 0; i <= 8; i++) { if (!more()) break; *p++ = 0; } show(a); }
 void may_skip(void) { short a[8], *p = a; for (int i = 0; i <= 8; i++, p++) if (more()) *p = 0; show(a); }
+void may_exit(void (*stop)(void)) { short a[1], *p = a; for (int i = 0; i < 9; i++) { if (i) stop(); *p++ = 0; } show(a); }
+void may_exit_inside(void) { short a[8], *p = a; for (int i = 0; i < 9; i++) { for (int j = 0; j < 2; j++) if (i == 8) show(0); *p++ = 0; } show(a); }
+void may_exit_after(char *p) { if (p) for (int i = 0; i < 3; i++) { free(p); if (flag) show(0); } }
 void skips_last(void) { int a[8]; for (int i = 0; i <= 8; i++) if (i < 8) a[i] = 0; show(a); }
 void skips_first(int *out) { int a[8]; show(a); for (int i = 0; i < 8; i++) out[i] = i ? a[i - 1] : 0; }
 void any_bound(int n) { int a[8]; for (int i = 0; i < n; i++) a[i] = 0; show(a); }
@@ -31,6 +34,8 @@ int divides(int x) { int s = 0; for (int i = 0; more(); i++) s += x / i; return 
 void links(int **all) { int *last = 0; for (int i = 0; all[i]; i++) { *last = i; last = all[i]; } } // undefined: null-deref // says: first round
 
 void cursor(void) { short a[8], *p = a; for (int i = 0; i <= 8; i++) *p++ = 0; show(a); } // undefined: buffer-overflow // says: in the last round of the loop
+void with_call(void) { short a[8], *p = a; for (int i = 0; i <= 8; i++) *p++ = more(); show(a); } // undefined: buffer-overflow
+void with_log(void) { short a[8], *p = a; for (int i = 0; i <= 8; i++) { if (i % 2) puts(""); *p++ = 0; } show(a); } // undefined: buffer-overflow
 void second_index(void) { int a[8]; for (int i = 0, j = 0; i < 5; i++, j += 2) a[j] = i; show(a); } // undefined: buffer-overflow // says: last round
 void downwards(void) { short a[8], *p = a + 7; for (int i = 9; i; i--) *p-- = 0; show(a); } // undefined: buffer-overflow // says: last round
 void tested_after(void) { short a[8], *p = a; int i = 0; do *p++ = 0; while (++i < 9); show(a); } // undefined: buffer-overflow // says: last round

@@ -4,7 +4,7 @@ use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use solver_shim::{Op, Term, Terms, to_signed};
-use stack_ir::{self as ir, BlockId, LoopId};
+use stack_ir::{self as ir, BlockId, Flow, LoopId};
 
 use super::prover::Prover;
 
@@ -51,7 +51,8 @@ impl Counting {
                 left.for_each(|id: LoopId| exits[id].push((block, next)));
             }
         }
-        Counting { exits, calm, counts: FxHashMap::default() }
+        let stopping = prover.encoding.barriers.iter().flat_map(|site| loops_that_may_stop_at(flow, site.block));
+        Counting { exits, calm, counts: stopping.map(|id| (id, None)).collect() }
     }
 
     pub fn count(&mut self, prover: &mut Prover, id: LoopId) -> Option<Count> {
@@ -100,6 +101,15 @@ impl Counting {
         let distance = distance(&prover.encoding.terms, variable, next)?;
         Some(prover.encoding.terms.constant(prover.encoding.terms.width(variable), distance as u128))
     }
+}
+
+/// A call that may not return and that only some rounds make, as in `if (i == n) finish()`, is a way out of its loop
+/// and of those around it.
+fn loops_that_may_stop_at(flow: &Flow, block: BlockId) -> impl Iterator<Item = LoopId> {
+    let innermost = flow.nodes[block].innermost_loop.map(|id| (id, block));
+    std::iter::successors(innermost, |&(id, _)| Some((flow.loops[id].parent?, flow.loops[id].header)))
+        .skip_while(|&(id, block)| flow.latches(flow.loops[id].header).all(|latch| flow.dominates(block, latch)))
+        .map(|(id, _)| id)
 }
 
 /// With so few rounds, no counter comes back to where it was.
