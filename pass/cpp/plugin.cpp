@@ -62,6 +62,8 @@ struct PluginInfo {
 
 } // namespace
 
+// The caller is C++. The linkage only gives entry.rs a plain name to jump to.
+// NOLINTNEXTLINE(clang-diagnostic-return-type-c-linkage)
 extern "C" __attribute__((visibility("hidden"))) PluginInfo stack_plugin_info() {
   unsigned host = host_version();
   if (host != LLVM_VERSION_MAJOR)
