@@ -1,6 +1,7 @@
 //! One function: its values, blocks, and the calls that were inlined into it.
 
 use index_vec::{IndexVec, define_index_type};
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::op::{Idiom, Local, Op};
@@ -16,7 +17,7 @@ define_index_type! {
 pub const ENTRY: BlockId = BlockId::from_raw_unchecked(0);
 pub const OWN_FRAME: FrameId = FrameId::from_raw_unchecked(0);
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Function {
     pub values: IndexVec<Value, Instruction>,
     pub blocks: IndexVec<BlockId, Block>,
@@ -35,7 +36,7 @@ pub struct Function {
 }
 
 /// A compound literal, whose life ends with its block.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Literal {
     pub slot: Value,
     /// The first instruction that fills it.
@@ -43,7 +44,7 @@ pub struct Literal {
     pub end: Position,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Block {
     /// Empty until locals are promoted. A phi has one operand for each predecessor, in block order.
     pub phis: Vec<Value>,
@@ -52,7 +53,7 @@ pub struct Block {
     pub successors: SmallVec<[BlockId; 4]>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Frame {
     pub function: GlobalId,
     pub caller: FrameId,
@@ -62,7 +63,7 @@ pub struct Frame {
     pub depth: u32,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Instruction {
     pub op: Op,
     pub ty: Type,
@@ -76,7 +77,7 @@ pub struct Instruction {
     operands: (u32, u32),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Side {
     Before,
     After,

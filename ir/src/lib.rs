@@ -5,6 +5,7 @@
 
 #![forbid(unsafe_code)]
 
+mod export;
 mod flow;
 mod function;
 mod inline;
@@ -17,6 +18,7 @@ mod promote;
 mod symbols;
 mod verify;
 
+pub use export::{Body, Declaration, Export, THREW};
 pub use flow::{Cycle, Flow, LoopId};
 pub use function::{Block, BlockId, ENTRY, Frame, FrameId, Function, Instruction, Literal, OWN_FRAME, Side, Value};
 pub use inline::inline_calls;

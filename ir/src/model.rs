@@ -1,7 +1,9 @@
 //! The operations that models of the C++ library are made of. No host produces them.
 
+use serde::{Deserialize, Serialize};
+
 /// A value that a model keeps in the bytes of a library object.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Ghost {
     /// What a smart pointer points to.
     Owned,
@@ -30,7 +32,7 @@ impl Ghost {
 }
 
 /// Where there are operands, the first is the one that a finding speaks of.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Primitive {
     /// `[engaged]` is true for an `optional`, or for an `expected`.
     RequireContents,

@@ -1,6 +1,7 @@
 //! What an instruction does.
 
 use index_vec::define_index_type;
+use serde::{Deserialize, Serialize};
 
 use crate::model::{Ghost, Primitive};
 use crate::symbols::{GlobalId, TypeTag};
@@ -10,7 +11,7 @@ define_index_type! {
     pub struct Local = u32;
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Op {
     // These seven need not be in a block.
     Constant {
@@ -122,13 +123,13 @@ impl Op {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Comparison {
     pub relation: Relation,
     pub signed: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Relation {
     Equal,
     Unequal,
@@ -138,7 +139,7 @@ pub enum Relation {
     AtLeast,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Conversion {
     /// Zero-extends, truncates or keeps the bits.
     Unsigned,
@@ -150,7 +151,7 @@ pub enum Conversion {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum FloatOperation {
     Add,
     Subtract,
@@ -174,7 +175,7 @@ pub enum FloatOperation {
 }
 
 /// What follows a member in its struct.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Tail {
     Members,
     /// Bytes that are either padding or one more member.
@@ -182,7 +183,7 @@ pub enum Tail {
     Nothing,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Step {
     /// `structure` tells struct types apart.
     Member { offset: u64, structure: u32, tail: Tail },
@@ -192,7 +193,7 @@ pub enum Step {
     Stride { size: u64 },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Access {
     pub size: Option<u32>,
     pub alignment: u32,
@@ -212,7 +213,7 @@ impl Access {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Call {
     pub writes_memory: bool,
     pub reads_memory: bool,
@@ -221,7 +222,7 @@ pub struct Call {
     pub may_be_builtin: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Returns {
     Always,
     Maybe,
@@ -231,7 +232,7 @@ pub enum Returns {
 }
 
 /// Why a pointer must not be null.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Requirement {
     /// `this`, or a reference parameter.
     ObjectParameter,
@@ -245,7 +246,7 @@ pub enum Requirement {
     Owner,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Operator {
     Add,
     Sub,
@@ -263,7 +264,7 @@ pub enum Operator {
 }
 
 /// What the source meant by an instruction, where clang's habits or the text tell more than its operation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Idiom {
     None,
     /// A shift whose count clang has narrowed to the width of the shifted value.

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use index_vec::{IndexVec, define_index_type};
+use serde::{Deserialize, Serialize};
 
 /// The widest integer that is modelled, in bits.
 pub const MAX_WIDTH: u32 = 128;
@@ -15,7 +16,7 @@ define_index_type! {
     pub struct TypeTag = u32;
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Position {
     pub file: FileId,
     pub line: u32,
@@ -23,7 +24,7 @@ pub struct Position {
     pub column: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Type {
     Void,
     Integer(u8),
@@ -52,14 +53,14 @@ impl Type {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Language {
     #[default]
     C,
     Cpp,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Symbols {
     pub globals: IndexVec<GlobalId, Global>,
     pub files: IndexVec<FileId, SourceFile>,
@@ -74,18 +75,20 @@ pub struct Symbols {
 }
 
 /// A scalar type, or a member of a struct. A member's parent is what it holds.
+#[derive(Serialize, Deserialize)]
 pub struct TypeNode {
     pub parent: Option<TypeTag>,
     pub is_member: bool,
 }
 
 /// A file as debug information names it, which may be after a prefix map.
+#[derive(Serialize, Deserialize)]
 pub struct SourceFile {
     pub directory: PathBuf,
     pub name: PathBuf,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Global {
     pub name: String,
     pub alignment: u64,
@@ -122,7 +125,7 @@ impl Global {
 
 /// What its mangled name and its attributes say of a C++ function. Names and types lack their template arguments, and
 /// what is no plain name is `?`.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Signature {
     /// The class or namespace, as in `std::__1::vector`.
     pub scope: String,
@@ -155,7 +158,7 @@ impl Signature {
 }
 
 /// What a variable starts with, if the linker cannot change that.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Initialiser {
     pub size: u64,
     /// Zeros follow, up to the size.
@@ -165,6 +168,7 @@ pub struct Initialiser {
 }
 
 /// Bytes of an initialiser that are no numbers: an offset from a global, or else something that is not modelled.
+#[derive(Serialize, Deserialize)]
 pub struct Hole {
     pub bytes: Range<u64>,
     pub address: Option<(GlobalId, i64)>,
@@ -196,7 +200,7 @@ impl Initialiser {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Definition {
     /// As the source spells it.
     pub name: String,

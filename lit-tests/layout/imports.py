@@ -75,6 +75,7 @@ MAY_USE = {
     "source": "stack-ir",
     "summary": "",
     "checker": "solver-shim stack-ir stack-kinds stack-source stack-summary",
+    "equiv": "solver-shim stack-ir stack-kinds",
     "pass": "stack-checker stack-ir stack-summary",
     "scan": "stack-kinds stack-source stack-summary",
 }
@@ -82,9 +83,9 @@ for crate, package in crates.items():
     assert sorted(used["name"] for used in package["dependencies"] if "path" in used) == MAY_USE[crate].split(), crate
 
 for module, text in modules.items():
-    if module[0] != "kinds" and module[:2] != ("checker", "rules"):
+    if module[0] not in ("kinds", "equiv") and module[:2] != ("checker", "rules"):
         assert not re.search(r"\bKind::[A-Z][a-z]", text), f"{module} names a kind"
-    if module[0] in ("ir", "source", "summary", "checker"):
+    if module[0] in ("ir", "source", "summary", "checker", "equiv"):
         assert not re.search(r"\bstd::(fs|io|process)\b|\be?println!", text), f"{module} does input or output"
     if module[:2] == ("checker", "encode"):
         assert "stack_source" not in text, module

@@ -23,6 +23,6 @@ mod term;
 
 pub use bounds::Bounds;
 pub use op::Op;
-pub use semantics::{mask, sign_bit, to_signed};
+pub use semantics::{evaluate, mask, sign_bit, to_signed};
 pub use solver::{Extent, Model, Outcome, Shortfall, Solver, Statistics, Strategy};
 pub use term::{MAX_WIDTH, Term, Terms};

@@ -21,7 +21,7 @@ pub fn to_signed(width: u32, value: u128) -> i128 {
 
 /// Applies `op`. `from` is the width of the first operand, and `width` that of the result.
 #[inline]
-pub(crate) fn evaluate(op: Op, width: u32, from: u32, [a, b, c]: [u128; 3]) -> u128 {
+pub fn evaluate(op: Op, width: u32, from: u32, [a, b, c]: [u128; 3]) -> u128 {
     let signed = |value| to_signed(from, value);
     let overflows = |exact: Option<i128>| u128::from(exact.is_none_or(|value| signed(value as u128) != value));
     let result = match op {

@@ -1,0 +1,11 @@
+//! Proves that two versions of a function do the same, or finds an input on which they do not.
+
+#![forbid(unsafe_code)]
+
+mod compare;
+mod pair;
+mod verdict;
+
+pub use compare::{DEFAULT_BUDGET, compare};
+pub use pair::{Change, Identity, Origin, Pair, Version};
+pub use verdict::{Cause, Difference, Reliance, Suspicion, Verdict};
