@@ -16,6 +16,7 @@ namespace stack {
 struct AccessFacts;
 struct CallFacts;
 struct ConstantFacts;
+struct DeclarationFacts;
 struct Diagnostic;
 struct FileName;
 struct FunctionFacts;
@@ -39,6 +40,11 @@ struct Parsed {
 
 // bitcode.cpp
 std::unique_ptr<Parsed> parse_bitcode(rust::Slice<const uint8_t> bitcode);
+
+// exact.cpp
+DeclarationFacts declaration_facts(const llvm::Value &global);
+rust::Vec<rust::String> type_tag_names(const llvm::Value &access);
+uint32_t pointer_width(const llvm::Module &module);
 
 // facts.cpp
 InstructionFacts instruction_facts(const llvm::Value &instruction);
@@ -67,6 +73,10 @@ bool is_big_endian(const llvm::Module &module);
 // initialisers.cpp
 InitialiserFacts initialiser_facts(const llvm::Value &global);
 const llvm::Value &global_at(const llvm::Value &global, uint64_t offset);
+
+// isolate.cpp
+void name_globals(llvm::Module &module);
+void isolate(llvm::Module &module, rust::Str suffix);
 
 // output.cpp
 Listeners listeners(const llvm::Module &module);

@@ -15,6 +15,7 @@ use tracing_subscriber::fmt::format::FmtSpan;
 use tracing_subscriber::prelude::*;
 
 use crate::exchange::Exchange;
+use crate::export::{self, Mode, Request};
 use crate::flagless;
 use crate::host::{Disk, LlvmHost};
 use crate::llvm::bridge::{self, Diagnostic, Piece, Severity};
@@ -31,7 +32,15 @@ pub fn run_pass(mut module: Pin<&mut bridge::Module>, name: &str, level: &str) -
             llvm::annotate(module.as_mut(), &notes);
             return true;
         }
-        let Ok(options) = options().inspect_err(|message| bridge::emit_error(&module, message)) else { return false };
+        let Ok((options, request)) = options().inspect_err(|message| bridge::emit_error(&module, message)) else {
+            return false;
+        };
+        if let Some(request) = request {
+            if let Err(error) = request.serve(module.as_mut()) {
+                bridge::emit_error(&module, &format!("STACK_EXPORT: {error}"));
+            }
+            return true;
+        }
         if let Err(error) = check(Module(&module), &options, level) {
             bridge::emit_error(&module, &format!("STACK_EXCHANGE: {error}"));
         }
@@ -57,14 +66,18 @@ fn annotations(module: Module, level: &str) -> Vec<(usize, String)> {
 }
 
 /// The environment first, so that the command line wins.
-fn options() -> Result<Options, String> {
+fn options() -> Result<(Options, Option<Request>), String> {
     let mut options = Options::default();
-    let environment = std::env::var_os("STACK_OPTIONS").unwrap_or_default();
-    options.apply(&environment.to_string_lossy()).map_err(|error| format!("STACK_OPTIONS: {error}"))?;
+    let mut environment = std::env::var_os("STACK_OPTIONS").unwrap_or_default().to_string_lossy().into_owned();
+    let export_path = std::env::var_os("STACK_EXPORT");
+    let mode = export_path.as_ref().and_then(|_| export::take_mode(&mut environment));
+    options.apply(&environment).map_err(|error| format!("STACK_OPTIONS: {error}"))?;
     for list in bridge::command_line_options() {
         options.apply(&list).map_err(|error| format!("-stack-options: {error}"))?;
     }
-    Ok(options)
+    // A real build never exports.
+    let mode = mode.or(options.discard_module.then_some(Mode::Plain));
+    Ok((options, export_path.zip(mode).map(|(path, mode)| Request { path: path.into(), mode })))
 }
 
 fn check(module: Module, options: &Options, level: &str) -> Result<(), Box<dyn Error>> {

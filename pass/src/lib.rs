@@ -6,6 +6,7 @@ mod driver;
 #[allow(unsafe_code)]
 mod entry;
 mod exchange;
+mod export;
 mod flagless;
 mod host;
 mod lift;

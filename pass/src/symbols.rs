@@ -22,6 +22,8 @@ pub struct SymbolTable<'m> {
     /// By an access's metadata, and by a type's metadata and an offset into it.
     tags: FxHashMap<usize, TypeTag>,
     types: FxHashMap<(usize, u64), TypeTag>,
+    /// The first access with each tag.
+    tagged: Vec<(TypeTag, Value<'m>)>,
     structs: FxHashMap<u64, u32>,
 }
 
@@ -35,8 +37,8 @@ impl<'m> SymbolTable<'m> {
             is_big_endian: bridge::is_big_endian(module.0),
             ..Symbols::default()
         };
-        let (values, globals, files, tags, types, structs) = Default::default();
-        SymbolTable { module, symbols, values, globals, files, tags, types, structs }
+        let (values, globals, files, tags, types, tagged, structs) = Default::default();
+        SymbolTable { module, symbols, values, globals, files, tags, types, tagged, structs }
     }
 
     pub fn value_of(&self, global: GlobalId) -> Value<'m> {
@@ -143,7 +145,21 @@ impl<'m> SymbolTable<'m> {
             Some(*self.types.entry((facts.node, facts.offset)).or_insert_with(add))
         })?;
         self.tags.insert(tag, new);
+        self.tagged.push((new, access));
         Some(new)
+    }
+
+    /// For each tag, a text that stands for it in every module.
+    pub fn type_names(&self) -> Vec<String> {
+        let mut texts = vec![String::new(); self.symbols.types.len()];
+        for &(tag, access) in &self.tagged {
+            let names = bridge::type_tag_names(access.bridge());
+            let ancestors = std::iter::successors(Some(tag), |&tag| self.symbols.types[tag].parent);
+            for (ancestor, length) in ancestors.zip((1..=names.len()).rev()) {
+                texts[ancestor.index()] = names[..length].join("/");
+            }
+        }
+        texts
     }
 
     /// The struct that `operand` of `address` steps into, whose key this is.

@@ -144,6 +144,17 @@ mod ffi {
         is_never_written: bool,
     }
 
+    /// As the IR's `Declaration`.
+    struct DeclarationFacts {
+        is_function: bool,
+        has_size: bool,
+        size: u64,
+        /// Whether it is declared so, with or without an initialiser.
+        is_constant: bool,
+        is_anonymous: bool,
+        is_library: bool,
+    }
+
     struct FunctionFacts {
         place: Place,
         source_name: Vec<u8>,
@@ -272,6 +283,11 @@ mod ffi {
         fn is_cpp(module: &Module) -> bool;
         fn is_big_endian(module: &Module) -> bool;
 
+        fn declaration_facts(global: &Value) -> DeclarationFacts;
+        /// One for each of `type_tags`.
+        fn type_tag_names(access: &Value) -> Vec<String>;
+        fn pointer_width(module: &Module) -> u32;
+
         type Parsed;
         /// Null if it is no bitcode of this LLVM's.
         fn parse_bitcode(bitcode: &[u8]) -> UniquePtr<Parsed>;
@@ -282,6 +298,10 @@ mod ffi {
         fn emit(function: &Value, diagnostic: &Diagnostic);
         fn emit_error(module: &Module, message: &str);
         fn discard(module: Pin<&mut Module>);
+        /// Names those that have no name.
+        fn name_globals(module: Pin<&mut Module>);
+        /// Parts each body, whose name gets the suffix, from the symbol that others use.
+        fn isolate(module: Pin<&mut Module>, suffix: &str);
         #[cfg(not(any(feature = "llvm16", feature = "llvm17", feature = "llvm18")))]
         fn register_natively(builder: Pin<&mut PassBuilder>);
     }
