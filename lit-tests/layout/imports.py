@@ -77,7 +77,8 @@ MAY_USE = {
     "checker": "solver-shim stack-ir stack-kinds stack-source stack-summary",
     "equiv": "solver-shim stack-ir stack-kinds",
     "pass": "stack-checker stack-ir stack-summary",
-    "scan": "stack-kinds stack-source stack-summary",
+    "project": "stack-source",
+    "scan": "stack-kinds stack-project stack-source stack-summary",
 }
 for crate, package in crates.items():
     assert sorted(used["name"] for used in package["dependencies"] if "path" in used) == MAY_USE[crate].split(), crate

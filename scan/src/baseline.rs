@@ -5,9 +5,9 @@ use std::path::Path;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
+use stack_project::{files, outputs};
 
-use crate::files;
-use crate::outputs;
+use crate::cli::PROGRAM;
 use crate::report::{Finding, Report, either};
 
 const VERSION: u32 = 1;
@@ -35,7 +35,7 @@ struct Entry {
 
 impl Baseline {
     pub fn read(path: &Path) -> Result<Baseline> {
-        let parts: Vec<Baseline> = files::read_versioned(path, "baseline", VERSION)?;
+        let parts: Vec<Baseline> = files::read_versioned(PROGRAM, path, "baseline", VERSION)?;
         Ok(Baseline { version: VERSION, accepted: parts.into_iter().flat_map(|part| part.accepted).collect() })
     }
 

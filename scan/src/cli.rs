@@ -1,20 +1,21 @@
-//! The command line, and the manual page and completions that are made from it.
+//! The command line.
 
-use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
-use clap::{Args, ColorChoice, CommandFactory, Parser, Subcommand, ValueEnum};
-use clap_complete::Shell;
+use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 use stack_kinds::Kind;
+use stack_project::arguments::{Setup, Sources, format_of};
+use stack_project::console::Program;
+use stack_project::generate::Generated;
 
-use crate::report::Shard;
+pub const PROGRAM: Program = Program("stack-scan");
 
 const EXIT_STATUS: &str = "Exit status: 0 clean, 1 findings, 2 usage or tool error, 3 some files were not analysed.";
 
 /// Find unstable code, the checks that compilers may delete, in a whole C or C++ project
 #[derive(Parser)]
-#[command(name = "stack-scan", version, args_conflicts_with_subcommands = true, after_help = EXIT_STATUS)]
+#[command(name = PROGRAM.0, version, args_conflicts_with_subcommands = true, after_help = EXIT_STATUS)]
 pub struct Arguments {
     #[command(subcommand)]
     pub action: Option<Action>,
@@ -46,24 +47,8 @@ pub enum Action {
 
 #[derive(Args)]
 pub struct Scan {
-    /// Source files or directories to analyse [default: all in the database]
-    pub files: Vec<PathBuf>,
-
-    /// The directory that holds compile_commands.json, or that file [default: ., then build]
-    #[arg(short = 'p', value_name = "BUILD_DIR")]
-    pub build: Option<PathBuf>,
-
-    /// How many files to analyse at once [default: one for each core]
-    #[arg(short, long, value_name = "N")]
-    pub jobs: Option<NonZeroUsize>,
-
-    /// Leave out files, and findings in headers, that match; may be repeated
-    #[arg(long, value_name = "GLOB")]
-    pub exclude: Vec<String>,
-
-    /// Analyse only part K of N, counted from 1
-    #[arg(long, value_name = "K/N")]
-    pub shard: Option<Shard>,
+    #[command(flatten)]
+    pub sources: Sources,
 
     /// Only work out what this shard's functions do, and write that here for --summaries; - is standard output
     #[arg(long, value_name = "FILE", conflicts_with_all = ["summaries", "within_files", "Output"])]
@@ -94,29 +79,8 @@ pub struct Scan {
     #[arg(long, value_name = "LIST")]
     pub options: Vec<String>,
 
-    /// Give up on a file after this long
-    #[arg(long, value_name = "SECONDS", default_value = "300")]
-    pub timeout: NonZeroU64,
-
-    /// The directory that reported paths are relative to [default: the git repository's, or one above all sources]
-    #[arg(long, value_name = "DIR")]
-    pub root: Option<PathBuf>,
-
-    /// Where to keep results for the next run [default: ~/.cache/stack-scan]
-    #[arg(long, value_name = "DIR")]
-    pub cache_dir: Option<PathBuf>,
-
-    /// Neither reuse nor keep results, and drop the older ones of the same files
-    #[arg(long)]
-    pub no_cache: bool,
-
-    /// The plugin [default: the one installed with this program]
-    #[arg(long, value_name = "FILE")]
-    pub plugin: Option<PathBuf>,
-
-    /// The compiler [default: the clang that the plugin was built for]
-    #[arg(long, value_name = "FILE")]
-    pub clang: Option<PathBuf>,
+    #[command(flatten)]
+    pub setup: Setup,
 }
 
 #[derive(Args)]
@@ -145,8 +109,7 @@ pub struct Output {
 
 impl Output {
     pub fn format(&self) -> Format {
-        let by_ending = || Format::from_str(self.output.as_ref()?.extension()?.to_str()?, true).ok();
-        self.format.or_else(by_ending).unwrap_or(Format::Text)
+        self.format.or_else(|| format_of(self.output.as_deref())).unwrap_or(Format::Text)
     }
 }
 
@@ -156,24 +119,4 @@ pub enum Format {
     Json,
     Sarif,
     Html,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Generated {
-    Man,
-    Bash,
-    Zsh,
-    Fish,
-}
-
-pub fn generate(what: Generated) -> std::io::Result<Vec<u8>> {
-    let (mut command, mut text) = (Arguments::command(), Vec::new());
-    let shell = match what {
-        Generated::Man => return clap_mangen::Man::new(command).render(&mut text).map(|()| text),
-        Generated::Bash => Shell::Bash,
-        Generated::Zsh => Shell::Zsh,
-        Generated::Fish => Shell::Fish,
-    };
-    clap_complete::generate(shell, &mut command, "stack-scan", &mut text);
-    Ok(text)
 }

@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
+use stack_project::files;
+use stack_project::shard::Shard;
 use stack_summary::Unit;
 
-use crate::files;
-use crate::report::{Report, Shard};
+use crate::cli::PROGRAM;
+use crate::report::Report;
 
 const VERSION: u32 = 1;
 
@@ -39,7 +41,7 @@ pub fn render(run: String, report: &Report, units: BTreeMap<usize, &Unit>) -> Re
 pub fn read(paths: &[PathBuf], run: &str, root: &Path) -> Result<BTreeMap<usize, Unit>> {
     let (mut units, mut indices, mut count) = (BTreeMap::new(), BTreeSet::new(), None);
     for path in paths {
-        for mut part in files::read_versioned::<Summaries<Unit>>(path, "file of summaries", VERSION)? {
+        for mut part in files::read_versioned::<Summaries<Unit>>(PROGRAM, path, "file of summaries", VERSION)? {
             ensure!(
                 part.run == run && *count.get_or_insert(part.shard.count) == part.shard.count,
                 "{} has summaries of another run: the release, the database, the files, the options and the number \

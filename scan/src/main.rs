@@ -3,58 +3,40 @@
 #![forbid(unsafe_code)]
 #![deny(clippy::print_stdout, clippy::print_stderr, reason = "they panic if the stream is closed")]
 
+mod analysis;
 mod baseline;
-mod cache;
 mod cli;
-mod command;
-mod compile;
-mod console;
-mod database;
-mod excerpt;
 mod exchange;
-mod files;
 mod fingerprint;
-mod lookups;
-mod memo;
-mod outputs;
-mod plan;
 mod records;
 mod render;
 mod report;
 mod rivals;
 mod runner;
 mod scan;
-mod selection;
-mod snapshot;
-mod toolchain;
 
 use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use stack_kinds::Kind;
+use stack_project::console::{self, print};
+use stack_project::generate::generate;
+use stack_project::outputs::{self, Outputs};
+use stack_project::status;
 
 use crate::baseline::Baseline;
-use crate::cli::{Action, Arguments, Output};
-use crate::console::print;
-use crate::outputs::Outputs;
+use crate::cli::{Action, Arguments, Output, PROGRAM};
 use crate::report::Report;
 
-const FINDINGS: u8 = 1;
-const ERROR: u8 = 2;
-const INCOMPLETE: u8 = 3;
-
 fn main() -> ExitCode {
-    run(Arguments::parse()).unwrap_or_else(|error| {
-        console::remark(format_args!("stack-scan: error: {error:#}"));
-        ExitCode::from(ERROR)
-    })
+    status::of_run(PROGRAM, run(Arguments::parse()))
 }
 
 fn run(arguments: Arguments) -> Result<ExitCode> {
     match (arguments.action, arguments.explain) {
-        (Some(Action::Generate { what }), _) => print(&cli::generate(what)?)?,
+        (Some(Action::Generate { what }), _) => print(&generate(what, Arguments::command())?)?,
         (Some(Action::Merge { reports, output }), _) => {
             return conclude(&output, None, |outputs| {
                 reports.iter().try_for_each(|report| outputs.spare(report, "a report to merge"))?;
@@ -77,7 +59,7 @@ fn conclude(
     make_report: impl FnOnce(&Outputs) -> Result<Option<Report>>,
 ) -> Result<ExitCode> {
     // Mistakes in these should show before a long scan, not after it.
-    let outputs = Outputs::new(output, summaries)?;
+    let outputs = outputs_of(output, summaries)?;
     let known = output.baseline.as_deref().map(Baseline::read).transpose()?;
     let replaced = output.write_baseline.as_deref().filter(|path| path.metadata().is_ok_and(|file| file.len() > 0));
     let replaced = replaced.map(Baseline::read).transpose()?;
@@ -92,17 +74,23 @@ fn conclude(
     }
     report.count();
 
-    let text = render::render(&report, output)?;
-    match &output.output {
-        Some(path) => outputs::write(path, text.as_bytes())?,
-        None => print(text.as_bytes())?,
-    }
+    outputs::deliver(output.output.as_deref(), &render::render(&report, output)?)?;
     if output.output.is_some() || output.format() != cli::Format::Text {
         console::remark(render::summary(&report).trim_end());
     }
-    Ok(ExitCode::from(match (report.failures.is_empty(), report.findings.is_empty()) {
-        (false, _) => INCOMPLETE,
-        (true, false) => FINDINGS,
-        (true, true) => 0,
-    }))
+    Ok(status::of_report(!report.failures.is_empty(), !report.findings.is_empty()))
+}
+
+/// A file of `summaries` takes the place of the report.
+fn outputs_of(output: &Output, summaries: Option<&Path>) -> Result<Outputs> {
+    let mut outputs = Outputs::default();
+    outputs.add(summaries.filter(|&path| path != Path::new("-")).or(output.output.as_deref()))?;
+    for baseline in [&output.baseline, &output.write_baseline].into_iter().flatten() {
+        outputs.spare(baseline, "the baseline")?;
+    }
+    // A baseline may replace the one that was read.
+    if let Some(baseline) = &output.write_baseline {
+        outputs.add(Some(baseline))?;
+    }
+    Ok(outputs)
 }

@@ -5,10 +5,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
+use stack_project::excerpt::{Listing, Place};
+use stack_project::files;
 
-use crate::excerpt::Listing;
-use crate::report::{Category, Cause, Finding, Note, Place, Point, Report, Span, Undecided};
-use crate::{files, fingerprint};
+use crate::fingerprint;
+use crate::report::{Category, Cause, Finding, Note, Point, Report, Span, Undecided};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "PascalCase")]

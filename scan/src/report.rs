@@ -1,13 +1,15 @@
 //! The result of a scan. This is also the JSON format, which `docs/scan.md` describes.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::str::FromStr;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
+use stack_project::excerpt::Place;
+use stack_project::files;
+use stack_project::plan::Failure;
+use stack_project::shard::{self, Coverage, Shard};
 
-use crate::files;
+use crate::cli::PROGRAM;
 
 const VERSION: u32 = 1;
 
@@ -87,23 +89,6 @@ pub struct Cause {
     pub message: String,
 }
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Place {
-    pub file: String,
-    pub line: usize,
-    /// In bytes, as clang counts.
-    pub column: usize,
-    pub excerpt: Option<Excerpt>,
-}
-
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Excerpt {
-    pub first_line: usize,
-    /// The column, in characters.
-    pub character: usize,
-    pub lines: Vec<String>,
-}
-
 /// The end is just past the last byte.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Span {
@@ -135,39 +120,6 @@ pub struct Undecided {
     pub message: String,
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Failure {
-    pub file: String,
-    pub reason: String,
-}
-
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Shard {
-    pub index: usize,
-    pub count: usize,
-}
-
-impl FromStr for Shard {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Shard, Self::Err> {
-        let shard = text
-            .split_once('/')
-            .and_then(|(index, count)| Some(Shard { index: index.parse().ok()?, count: count.parse().ok()? }));
-        shard
-            .filter(|shard| (1..=shard.count).contains(&shard.index))
-            .ok_or("expected K/N with K from 1 to N, such as 2/3")
-    }
-}
-
-impl Place {
-    /// The line of the place itself.
-    pub fn source_line(&self) -> Option<&str> {
-        let excerpt = self.excerpt.as_ref()?;
-        excerpt.lines.get(self.line.checked_sub(excerpt.first_line)?).map(String::as_str)
-    }
-}
-
 impl Report {
     pub fn new(root: PathBuf, shard: Option<Shard>) -> Report {
         Report { version: VERSION, root, shard, ..Report::default() }
@@ -176,10 +128,15 @@ impl Report {
     pub fn merge(paths: &[PathBuf]) -> Result<Report> {
         let (mut reports, mut origins): (Vec<Report>, Vec<&PathBuf>) = Default::default();
         for path in paths {
-            reports.extend(files::read_versioned(path, "report", VERSION)?);
+            reports.extend(files::read_versioned(PROGRAM, path, "report", VERSION)?);
             origins.resize(reports.len(), path);
         }
-        check_shards(origins.into_iter().zip(&reports))?;
+        shard::check_complete(origins.into_iter().zip(&reports).map(|(path, report)| Coverage {
+            path,
+            shard: report.shard,
+            database: report.database.as_deref(),
+            analysed: &report.analysed,
+        }))?;
         let mut whole = Report::new(reports[0].root.clone(), None);
         whole.database = reports[0].database.clone();
         whole.database.take_if(|first| reports.iter().any(|report| report.database.as_ref() != Some(first)));
@@ -243,31 +200,5 @@ impl Report {
             findings: self.findings.len(),
             ..self.summary
         };
-    }
-}
-
-/// Shards must be all those of one run: a file that none of them has would pass for clean code.
-fn check_shards<'a>(reports: impl Iterator<Item = (&'a PathBuf, &'a Report)>) -> Result<()> {
-    let (mut count, mut database, mut indices, mut sources) = (None, None, BTreeSet::new(), BTreeSet::new());
-    for (path, report) in reports {
-        let (Some(shard), path) = (report.shard, path.display()) else { continue };
-        let count = *count.get_or_insert(shard.count);
-        ensure!(
-            shard.count == count,
-            "{path} is one of {} shards, and an earlier report is one of {count}",
-            shard.count
-        );
-        ensure!(indices.insert(shard.index), "{path} is shard {}/{count} again", shard.index);
-        // Without digests, only a file in two shards gives it away.
-        ensure!(
-            report.database.as_ref().is_none_or(|digest| *database.get_or_insert(digest) == digest)
-                && report.analysed.iter().all(|source| sources.insert(source)),
-            "{path} and an earlier shard come from different compilation databases, or different choices of files"
-        );
-    }
-    let count = count.unwrap_or(0);
-    match (1..=count).find(|index| !indices.contains(index)) {
-        Some(missing) => bail!("shard {missing}/{count} is missing"),
-        None => Ok(()),
     }
 }

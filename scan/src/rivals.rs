@@ -7,23 +7,19 @@ use std::sync::Arc;
 
 use path_clean::PathClean;
 use rustc_hash::FxHashSet;
+use stack_project::command;
+use stack_project::memo::Memo;
 use stack_source::{Class, SourceText, decode, is_system_path, is_word_byte};
 use stack_summary::ALLOCATOR_NAME;
-
-use crate::command;
-use crate::memo::Memo;
 
 /// How many tokens of a parameter list are read.
 const LONGEST_LIST: usize = 1000;
 
 /// The functions that each system header declares.
+#[derive(Default)]
 pub struct Libraries(Memo<OsString, Arc<FxHashSet<String>>>);
 
 impl Libraries {
-    pub fn new() -> Libraries {
-        Libraries(Memo::new())
-    }
-
     /// Those of `names` that a system header among `inputs` declares.
     pub fn declared<'a>(&self, inputs: &[PathBuf], names: impl Iterator<Item = &'a String>) -> BTreeSet<String> {
         let read = |input: &Path| {

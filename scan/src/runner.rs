@@ -1,15 +1,15 @@
 //! Runs compiles in parallel, or takes their results from the cache.
 
 use std::collections::BTreeMap;
-use std::sync::Mutex;
+use std::sync::OnceLock;
 
-use anyhow::{Result, bail};
-use indicatif::{ProgressBar, ProgressStyle};
+use anyhow::{Result, bail, ensure};
+use stack_project::cache::{Cache, Slot};
+use stack_project::parallel::{Progress, Workers};
+use stack_project::plan::Job;
 use stack_summary::Imports;
 
-use crate::cache::Cache;
-use crate::compile::{Analysis, Compiler};
-use crate::plan::Job;
+use crate::analysis::{Analyser, Analysis};
 
 /// How the plugin starts an error about its options.
 const OPTION_ERROR: &str = "STACK_OPTIONS: ";
@@ -17,7 +17,7 @@ const OPTION_ERROR: &str = "STACK_OPTIONS: ";
 pub struct Runner<'a> {
     pub jobs: &'a [Job<'a>],
     pub threads: usize,
-    pub compiler: &'a Compiler<'a>,
+    pub analyser: Analyser<'a>,
     pub cache: Option<Cache<'a>>,
 }
 
@@ -29,43 +29,45 @@ pub struct Done {
 /// By the index of the job.
 pub type Outcomes = BTreeMap<usize, Result<Done>>;
 
+/// A job has one result for each round.
+pub fn slot<'a>(job: &'a Job, has_imports: bool) -> Slot<'a> {
+    Slot { commands: std::slice::from_ref(&job.command), suffix: if has_imports { ".linked" } else { "" } }
+}
+
 impl Runner<'_> {
-    /// Runs the jobs with these indices, the largest first. It fails if all of them would.
-    pub fn run(&self, mut tasks: Vec<(usize, Imports)>) -> Result<Outcomes> {
-        tasks.sort_by_cached_key(|task| {
-            std::cmp::Reverse(self.jobs[task.0].source.metadata().map_or(0, |file| file.len()))
-        });
-        let style = ProgressStyle::with_template("{bar:30} {pos}/{len} {wide_msg}").expect("the template is valid");
-        let (progress, queue) = (ProgressBar::new(tasks.len() as u64).with_style(style), Mutex::new(tasks.iter()));
-        let run = |(index, imports): &(usize, Imports)| {
-            let (command, cache) = (&self.jobs[*index].command, self.cache.as_ref());
-            if let Some(analysis) = cache.and_then(|cache| cache.get(command, imports)) {
-                return Ok(Done { analysis, is_reused: true });
-            }
-            progress.set_message(command.file.display().to_string());
-            let analysis = self.compiler.analyse(command, imports).inspect_err(|error| {
-                if error.to_string().contains(OPTION_ERROR) {
-                    *queue.lock().expect("no holder panics") = [].iter();
-                }
-            })?;
-            // A result that cannot be kept is only computed again.
-            let _ = cache.map(|cache| cache.put(command, imports, &analysis));
-            Ok(Done { analysis, is_reused: false })
-        };
-        let work = || {
-            let next = || queue.lock().expect("no holder panics").next();
-            std::iter::from_fn(next).map(|task| (task.0, run(task))).inspect(|_| progress.inc(1)).collect::<Vec<_>>()
-        };
-        let outcomes: Outcomes = std::thread::scope(|scope| {
-            let workers: Vec<_> = (0..self.threads.min(tasks.len())).map(|_| scope.spawn(work)).collect();
-            workers.into_iter().flat_map(|worker| worker.join().expect("workers do not panic")).collect()
-        });
-        progress.finish_and_clear();
-        for error in outcomes.values().filter_map(|outcome| outcome.as_ref().err()) {
-            if let Some((_, message)) = error.to_string().split_once(OPTION_ERROR) {
-                bail!("{message}");
-            }
+    /// Runs the jobs with these indices. It fails if all of them would.
+    pub fn run(&self, tasks: Vec<(usize, Imports)>) -> Result<Outcomes> {
+        let tasks: Vec<_> = tasks.into_iter().map(|(index, imports)| (index, &self.jobs[index], imports)).collect();
+        let option_error = OnceLock::new();
+        let workers = Workers { threads: self.threads.min(tasks.len()), stack_size: None };
+        let outcomes = workers.run(
+            &tasks,
+            |task| task.1.source,
+            |(_, job, imports), progress| {
+                ensure!(option_error.get().is_none(), "the options are wrong");
+                self.run_one(job, imports, progress).inspect_err(|error| {
+                    if let Some((_, message)) = error.to_string().split_once(OPTION_ERROR) {
+                        option_error.get_or_init(|| message.to_owned());
+                    }
+                })
+            },
+        )?;
+        match option_error.get() {
+            Some(message) => bail!("{message}"),
+            None => Ok(tasks.iter().map(|task| task.0).zip(outcomes).collect()),
         }
-        Ok(outcomes)
+    }
+
+    fn run_one(&self, job: &Job, imports: &Imports, progress: &Progress) -> Result<Done> {
+        let (slot, context) = (slot(job, !imports.is_empty()), (&self.analyser.options, imports));
+        if let Some(analysis) = self.cache.as_ref().and_then(|cache| cache.get(slot, &context)) {
+            return Ok(Done { analysis, is_reused: true });
+        }
+        progress.show(job.command.file.display().to_string());
+        let analysis = self.analyser.analyse(&job.command, imports)?;
+        if let Some(cache) = &self.cache {
+            cache.put(slot, &context, &analysis);
+        }
+        Ok(Done { analysis, is_reused: false })
     }
 }

@@ -1,45 +1,42 @@
 //! Analyses each file alone, links what they tell of their functions, and analyses again those that can gain from it.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::path::{Path, PathBuf};
-use std::sync::Mutex;
-use std::time::Duration;
+use std::path::Path;
 
 use anyhow::{Result, ensure};
+use stack_project::cache::Cache;
+use stack_project::clang::{self, Clang};
+use stack_project::command::{Translation, Translator};
+use stack_project::database::Database;
+use stack_project::files;
+use stack_project::outputs::{self, Outputs};
+use stack_project::plan::{Failure, Job, Plan, plan};
+use stack_project::selection::Selection;
 use stack_summary::{Imports, Project, Unit};
 
-use crate::cache::{self, Cache};
-use crate::cli::Scan;
-use crate::compile::Compiler;
-use crate::database::Database;
-use crate::outputs::{self, Outputs};
-use crate::plan::{Job, plan};
-use crate::report::{Failure, Report};
+use crate::analysis::Analyser;
+use crate::cli::{PROGRAM, Scan};
+use crate::report::Report;
 use crate::rivals::{self, Libraries};
-use crate::runner::{Done, Outcomes, Runner};
-use crate::selection::Selection;
-use crate::toolchain::Toolchain;
-use crate::{console, exchange, files, records};
+use crate::runner::{self, Done, Outcomes, Runner};
+use crate::{exchange, records};
 
 /// `None` if only summaries were asked for.
 pub fn scan(arguments: &Scan, outputs: &Outputs) -> Result<Option<Report>> {
-    let database = Database::read(arguments.build.as_deref())?;
-    let selection = Selection::new(&database, arguments)?;
-    let toolchain = Toolchain::find(arguments)?;
+    let Scan { sources, setup, .. } = arguments;
+    let database = Database::read(sources.build.as_deref())?;
+    let selection = Selection::new(&database, sources, setup.root.as_deref())?;
+    let clang = Clang::find(setup)?;
     outputs.spare(&database.path, "the compilation database")?;
-    outputs.spare(&toolchain.plugin, "the plugin")?;
-    outputs.spare(&toolchain.clang, "the compiler")?;
-    for entry in &database.entries {
-        outputs.spare(&entry.source, "a source")?;
-        for name in entry.arguments.iter().filter_map(|word| word.strip_prefix('@')) {
-            outputs.spare(&entry.directory.join(name), "a response file")?;
-        }
-    }
+    outputs.spare_build(&database, &clang.toolchain)?;
     arguments.summaries.iter().try_for_each(|path| outputs.spare(path, "a file of summaries"))?;
-    let mut report = Report::new(selection.root.clone(), arguments.shard);
-    report.partial = !arguments.files.is_empty() || !arguments.exclude.is_empty();
-    let jobs = plan(&database, &selection, arguments, &mut report);
-    let has_work = jobs.iter().any(Job::is_reported) || !report.failures.is_empty() || arguments.shard.is_some();
+    let mut report = Report::new(selection.root.clone(), sources.shard);
+    let translator =
+        Translator::new(&database, Translation { without_wrapv: arguments.without_wrapv, takes_ir: false });
+    let Plan { jobs, skipped, failures, digest } = plan(&database, &selection, &translator, sources.shard);
+    (report.partial, report.database) = (sources.is_partial(), Some(digest));
+    (report.skipped, report.failures) = (skipped, failures);
+    let has_work = jobs.iter().any(Job::is_reported) || !report.failures.is_empty() || sources.shard.is_some();
     ensure!(has_work, "none of the files is C or C++, so there is nothing to analyse");
 
     let options = [std::env::var("STACK_OPTIONS").unwrap_or_default(), arguments.options.join(",")].join(",");
@@ -47,32 +44,19 @@ pub fn scan(arguments: &Scan, outputs: &Outputs) -> Result<Option<Report>> {
     let options = if arguments.pedantic { options + ",pedantic" } else { options };
     let run = exchange::identity(&report, &options, jobs.len());
     let given = exchange::read(&arguments.summaries, &run, &report.root)?;
-    let timeout = Duration::from_secs(arguments.timeout.get());
-    let compiler = Compiler {
-        toolchain: &toolchain,
-        options,
-        timeout,
-        unknown_flags: Mutex::default(),
-        libraries: Libraries::new(),
-    };
+    let analyser = Analyser { clang: &clang, options, libraries: Libraries::default() };
     let chosen = choose(&jobs, arguments);
-    let cache = open_cache(arguments, &compiler, chosen.iter().map(|&index| &jobs[index]));
-    let threads = arguments.jobs.or(std::thread::available_parallelism().ok()).map_or(1, usize::from);
-    let runner = Runner { jobs: &jobs, threads, compiler: &compiler, cache };
+    let slots = chosen.iter().flat_map(|&index| [false, true].map(|is_linked| runner::slot(&jobs[index], is_linked)));
+    let cache = Cache::open(PROGRAM, setup, &clang, slots);
+    let runner = Runner { jobs: &jobs, threads: sources.threads(), analyser, cache };
 
     let mut outcomes = runner.run(chosen.into_iter().map(|index| (index, Imports::new())).collect())?;
     let done = || outcomes.iter().filter_map(|(&index, outcome)| Some((index, &outcome.as_ref().ok()?.analysis)));
-    let inputs: HashSet<&PathBuf> = done().flat_map(|(_, analysis)| &analysis.inputs).collect();
-    inputs.iter().try_for_each(|input| outputs.spare(input, "a file that a source includes"))?;
+    outputs.spare_included(done().flat_map(|(_, analysis)| &analysis.reading.inputs))?;
     let units: BTreeMap<usize, &Unit> = done().map(|(index, analysis)| (index, &analysis.unit)).collect();
     if let Some(path) = &arguments.write_summaries {
         let text = exchange::render(run, &report, units)?;
-        let write = if path == Path::new("-") {
-            console::print(text.as_bytes())
-        } else {
-            outputs::write(path, text.as_bytes())
-        };
-        return write.map(|()| None);
+        return outputs::deliver(Some(&**path).filter(|&path| path != Path::new("-")), &text).map(|()| None);
     }
     if !arguments.within_files {
         let tasks = link(&database, &jobs, units, &given, &report.root)?;
@@ -97,7 +81,7 @@ fn choose(jobs: &[Job], arguments: &Scan) -> Vec<usize> {
         _ => true,
     };
     if jobs.iter().any(|job| is_chosen(job) && !job.is_own) {
-        console::remark("stack-scan: reading the files of the other shards too; --summaries saves that");
+        PROGRAM.say("reading the files of the other shards too; --summaries saves that");
     }
     let has_reported = arguments.write_summaries.is_some() || jobs.iter().any(Job::is_reported);
     (0..jobs.len()).filter(|&index| has_reported && is_chosen(&jobs[index])).collect()
@@ -137,7 +121,7 @@ fn add_outcomes(report: &mut Report, jobs: &[Job], outcomes: Outcomes) {
             Ok(Done { analysis, is_reused }) => {
                 records::add_to(report, &analysis.records, job.source, &job.command.directory);
                 report.analysed.push(file);
-                ignored.extend(analysis.ignored);
+                ignored.extend(analysis.reading.ignored);
                 reused += usize::from(is_reused);
             }
             Err(_) if !job.is_reported() => unread.push(file),
@@ -146,35 +130,13 @@ fn add_outcomes(report: &mut Report, jobs: &[Job], outcomes: Outcomes) {
     }
     if let Some(first) = unread.first() {
         let count = unread.len();
-        console::remark(format_args!(
-            "stack-scan: calls into {count} of the other files are not followed, because they failed; one is {first}"
+        PROGRAM.say(format_args!(
+            "calls into {count} of the other files are not followed, because they failed; one is {first}"
         ));
     }
-    if !ignored.is_empty() {
-        let flags = Vec::from_iter(ignored).join(" ");
-        console::remark(format_args!("stack-scan: left out flags that clang does not take: {flags}"));
-    }
+    clang::mention_ignored(PROGRAM, ignored);
     if reused > 0 {
         let count = jobs.iter().filter(|job| job.is_reported()).count();
-        console::remark(format_args!("stack-scan: reused {reused} of {count} results"));
+        PROGRAM.say(format_args!("reused {reused} of {count} results"));
     }
-}
-
-/// With `--no-cache`, drops the older results of these jobs instead.
-fn open_cache<'a>(
-    arguments: &Scan,
-    compiler: &'a Compiler,
-    mut jobs: impl Iterator<Item = &'a Job<'a>>,
-) -> Option<Cache<'a>> {
-    let directory = arguments.cache_dir.clone().or_else(Cache::default_directory)?;
-    let warn = |what: &str, error| {
-        console::remark(format_args!("stack-scan: warning: {what} {}: {error}", directory.display()));
-    };
-    if !arguments.no_cache {
-        return Cache::open(directory.clone(), compiler).map_err(|error| warn("results are not kept in", error)).ok();
-    }
-    if let Err(error) = jobs.try_for_each(|job| cache::forget(&directory, &job.command)) {
-        warn("older results stay in", error);
-    }
-    None
 }

@@ -5,7 +5,7 @@ mod sarif;
 mod text;
 
 use anyhow::Result;
-use clap::ColorChoice;
+use stack_project::text::is_coloured;
 pub use text::summary;
 
 use crate::cli::{Format, Output};
@@ -13,15 +13,7 @@ use crate::report::Report;
 
 pub fn render(report: &Report, output: &Output) -> Result<String> {
     Ok(match output.format() {
-        Format::Text => {
-            let terminal_takes_colour =
-                || anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never;
-            let is_coloured = match output.color {
-                ColorChoice::Auto => output.output.is_none() && terminal_takes_colour(),
-                choice => choice == ColorChoice::Always,
-            };
-            text::render(report, is_coloured)
-        }
+        Format::Text => text::render(report, is_coloured(output.color, output.output.as_deref())),
         Format::Json => serde_json::to_string_pretty(report)? + "\n",
         Format::Sarif => serde_json::to_string_pretty(&sarif::render(report))? + "\n",
         Format::Html => html::render(report)?,

@@ -8,8 +8,9 @@ use serde_sarif::sarif::{
     PhysicalLocation, PropertyBag, Region, ReportingDescriptor, ResultLevel, Run, Sarif, Tool, ToolComponent,
 };
 use stack_kinds::Kind;
+use stack_project::excerpt::Place;
 
-use crate::report::{Category, Finding, Place, Report};
+use crate::report::{Category, Finding, Report};
 
 const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
 const ESCAPED_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');

@@ -8,11 +8,13 @@ use rustc_hash::FxHashMap;
 
 pub struct Memo<K, V>(Mutex<FxHashMap<K, Arc<OnceLock<V>>>>);
 
-impl<K: Eq + Hash, V: Clone> Memo<K, V> {
-    pub fn new() -> Self {
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
         Memo(Mutex::default())
     }
+}
 
+impl<K: Eq + Hash, V: Clone> Memo<K, V> {
     pub fn get<Q>(&self, key: &Q, compute: impl FnOnce() -> V) -> V
     where
         K: Borrow<Q>,

@@ -5,6 +5,16 @@ use std::io::{ErrorKind, Write};
 
 use anyhow::{Context, Result};
 
+/// The name of a command, which starts what it says.
+#[derive(Clone, Copy)]
+pub struct Program(pub &'static str);
+
+impl Program {
+    pub fn say(self, text: impl Display) {
+        remark(format_args!("{}: {text}", self.0));
+    }
+}
+
 /// A reader that has seen enough, like `head`, is no error.
 pub fn print(bytes: &[u8]) -> Result<()> {
     let mut output = std::io::stdout();

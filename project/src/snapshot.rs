@@ -27,7 +27,7 @@ pub struct Contents {
 
 impl Snapshot {
     pub fn new() -> Snapshot {
-        Snapshot { started: SystemTime::now(), contents: Memo::new(), listings: Memo::new() }
+        Snapshot { started: SystemTime::now(), contents: Memo::default(), listings: Memo::default() }
     }
 
     pub fn contents(&self, file: &Path) -> Option<Arc<Contents>> {

@@ -84,7 +84,7 @@ impl Database {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::command::Translator;
+    use crate::command::{Translation, Translator};
 
     #[test]
     fn a_damaged_database_is_read_or_refused_with_its_place() {
@@ -101,7 +101,7 @@ mod tests {
             );
             match Database::parse("db".as_ref(), &stack_source::decode(&bytes)) {
                 Ok(database) => {
-                    let translator = Translator::new(&database, false);
+                    let translator = Translator::new(&database, Translation::default());
                     accepted += database.entries.iter().filter(|entry| translator.translate(entry).is_ok()).count();
                 }
                 Err(error) => {

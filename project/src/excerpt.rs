@@ -1,14 +1,38 @@
-//! The lines of a source file that a report shows.
+//! A place in a source file, and the lines around it that a report shows.
 
 use std::path::Path;
 
+use serde::{Deserialize, Serialize};
 use stack_source::{Lines, decode};
-
-use crate::report::Excerpt;
 
 /// How many lines are kept before and after a place, and how many characters of each.
 const CONTEXT: usize = 2;
 const LONGEST_LINE: usize = 1000;
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Place {
+    pub file: String,
+    pub line: usize,
+    /// In bytes, as clang counts.
+    pub column: usize,
+    pub excerpt: Option<Excerpt>,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Excerpt {
+    pub first_line: usize,
+    /// The column, in characters.
+    pub character: usize,
+    pub lines: Vec<String>,
+}
+
+impl Place {
+    /// The line of the place itself.
+    pub fn source_line(&self) -> Option<&str> {
+        let excerpt = self.excerpt.as_ref()?;
+        excerpt.lines.get(self.line.checked_sub(excerpt.first_line)?).map(String::as_str)
+    }
+}
 
 pub struct Listing {
     bytes: Vec<u8>,

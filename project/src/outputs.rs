@@ -1,18 +1,21 @@
 //! The files that a run writes, and the rule that none of them is one that it reads.
 
+use std::collections::HashSet;
 use std::io::Write;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::cli::Output;
+use crate::database::Database;
+use crate::toolchain::Toolchain;
 use crate::{console, files};
 
 /// Linux follows no more links than this in one path.
 const MOST_LINKS: usize = 40;
 
-/// The report's file and the new baseline's, if they hold something that could be lost.
+/// Those that hold something that could be lost.
+#[derive(Default)]
 pub struct Outputs(Vec<(PathBuf, Identity)>);
 
 /// Equal for all names of one file.
@@ -33,10 +36,9 @@ impl Identity {
 }
 
 impl Outputs {
-    /// A file of `summaries` takes the place of the report.
-    pub fn new(output: &Output, summaries: Option<&Path>) -> Result<Outputs> {
-        let report = summaries.filter(|&path| path != Path::new("-")).or(output.output.as_deref());
-        for path in [report, output.write_baseline.as_deref()].into_iter().flatten() {
+    /// `None` is standard output, which a shell may have opened on a file.
+    pub fn add(&mut self, path: Option<&Path>) -> Result<()> {
+        if let Some(path) = path {
             ensure!(!path.is_dir(), "cannot write {}: it is a directory", path.display());
             ensure!(
                 files::directory_of(path).is_dir(),
@@ -44,15 +46,27 @@ impl Outputs {
                 path.display()
             );
         }
-        let identified = |path: &Path| Some((path.to_owned(), Identity::of(path)?));
-        let report = report.unwrap_or("/dev/stdout".as_ref());
-        let mut outputs = Outputs(identified(report).into_iter().collect());
-        for baseline in [&output.baseline, &output.write_baseline].into_iter().flatten() {
-            outputs.spare(baseline, "the baseline")?;
+        let path = path.unwrap_or("/dev/stdout".as_ref());
+        self.0.extend(Identity::of(path).map(|identity| (path.to_owned(), identity)));
+        Ok(())
+    }
+
+    /// Spares all that is known to be read before anything is compiled, but for the database's own file.
+    pub fn spare_build(&self, database: &Database, toolchain: &Toolchain) -> Result<()> {
+        self.spare(&toolchain.plugin, "the plugin")?;
+        self.spare(&toolchain.clang, "the compiler")?;
+        for entry in &database.entries {
+            self.spare(&entry.source, "a source")?;
+            for name in entry.arguments.iter().filter_map(|word| word.strip_prefix('@')) {
+                self.spare(&entry.directory.join(name), "a response file")?;
+            }
         }
-        // A baseline may replace the one that was read.
-        outputs.0.extend(output.write_baseline.as_deref().and_then(identified));
-        Ok(outputs)
+        Ok(())
+    }
+
+    pub fn spare_included<'a>(&self, inputs: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
+        let inputs: HashSet<&PathBuf> = inputs.collect();
+        inputs.iter().try_for_each(|input| self.spare(input, "a file that a source includes"))
     }
 
     /// Fails if `input`, which is `what`, would be written to.
@@ -63,6 +77,11 @@ impl Outputs {
         }
         Ok(())
     }
+}
+
+/// Writes a report to `path`, or else to standard output.
+pub fn deliver(path: Option<&Path>, report: &str) -> Result<()> {
+    path.map_or_else(|| console::print(report.as_bytes()), |path| write(path, report.as_bytes()))
 }
 
 /// Replaces a file. A name like `/dev/stdout` stands for a stream that is already open, which is added to.

@@ -1,17 +1,34 @@
-//! The compiles that a scan is made of.
+//! The compiles that a run is made of.
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::cli::Scan;
 use crate::command::{Command, Translator};
 use crate::database::Database;
 use crate::files;
-use crate::report::{Failure, Report};
 use crate::selection::Selection;
+use crate::shard::Shard;
+
+pub struct Plan<'a> {
+    /// Those of all shards, in order.
+    pub jobs: Vec<Job<'a>>,
+    /// This shard's files that are not C or C++.
+    pub skipped: Vec<String>,
+    /// This shard's files whose commands cannot be read.
+    pub failures: Vec<Failure>,
+    /// Of the wanted commands of all shards.
+    pub digest: String,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Failure {
+    pub file: String,
+    pub reason: String,
+}
 
 /// One way in which one source is compiled.
 pub struct Job<'a> {
@@ -28,15 +45,19 @@ impl Job<'_> {
     }
 }
 
-/// The jobs of all shards, in order. Notes this shard's files that get none, and the digest of the wanted commands.
-pub fn plan<'a>(database: &Database, selection: &Selection<'a>, arguments: &Scan, report: &mut Report) -> Vec<Job<'a>> {
-    let translator = Translator::new(database, arguments.without_wrapv);
+pub fn plan<'a>(
+    database: &Database,
+    selection: &Selection<'a>,
+    translator: &Translator,
+    shard: Option<Shard>,
+) -> Plan<'a> {
     // Machines may keep the checkout and the build in different places.
     let build = files::resolve(files::directory_of(&database.path));
     let places = [&build, &selection.root].map(|place| place.to_string_lossy());
     let (mut jobs, mut digest, mut counts) = (Vec::new(), Xxh3::new(), [0, 0]);
+    let (mut skipped, mut failures) = (Vec::new(), Vec::new());
     for (&source, entries) in &selection.sources {
-        let (file, is_wanted) = (files::relative(source, &report.root), selection.wants(source));
+        let (file, is_wanted) = (files::relative(source, &selection.root), selection.wants(source));
         let commands: Result<BTreeSet<_>> =
             entries.iter().filter_map(|entry| translator.translate(entry).transpose()).collect();
         let flags = commands.iter().flatten().flat_map(|command| &command.flags);
@@ -44,17 +65,16 @@ pub fn plan<'a>(database: &Database, selection: &Selection<'a>, arguments: &Scan
             digest.update(places.iter().fold(format!("{word}\0"), |word, place| word.replace(&**place, "")).as_bytes());
         }
         let count = &mut counts[usize::from(is_wanted)];
-        let is_own = arguments.shard.is_none_or(|shard| *count % shard.count == shard.index - 1);
+        let is_own = shard.is_none_or(|shard| *count % shard.count == shard.index - 1);
         *count += 1;
         match commands {
             Ok(commands) if !commands.is_empty() => {
                 jobs.extend(commands.into_iter().map(|command| Job { source, command, is_own, is_wanted }))
             }
             _ if !(is_own && is_wanted) => {}
-            Ok(_) => report.skipped.push(file),
-            Err(error) => report.failures.push(Failure { file, reason: format!("{error:#}") }),
+            Ok(_) => skipped.push(file),
+            Err(error) => failures.push(Failure { file, reason: format!("{error:#}") }),
         }
     }
-    report.database = Some(format!("{:016x}", digest.digest()));
-    jobs
+    Plan { jobs, skipped, failures, digest: format!("{:016x}", digest.digest()) }
 }

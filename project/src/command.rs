@@ -42,6 +42,10 @@ pub fn is_c_or_cpp(source: &Path) -> bool {
     has_extension(SOURCES, source) || has_extension(HEADERS, source)
 }
 
+pub fn is_ir(source: &Path) -> bool {
+    has_extension("ll bc", source)
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Command {
     pub directory: PathBuf,
@@ -79,18 +83,25 @@ impl Command {
     }
 }
 
+#[derive(Clone, Copy, Default)]
+pub struct Translation {
+    pub without_wrapv: bool,
+    /// Whether LLVM's IR counts as code, as C and C++ do.
+    pub takes_ir: bool,
+}
+
 pub struct Translator<'a> {
     /// The headers that the database precompiles, by file name.
     precompiled: HashMap<&'a OsStr, &'a Path>,
-    without_wrapv: bool,
+    translation: Translation,
 }
 
 impl<'a> Translator<'a> {
-    pub fn new(database: &'a Database, without_wrapv: bool) -> Translator<'a> {
+    pub fn new(database: &'a Database, translation: Translation) -> Translator<'a> {
         let headers = database.entries.iter().filter(|entry| has_extension(HEADERS, &entry.source));
         let precompiled =
             headers.filter_map(|entry| Some((entry.source.file_name()?, entry.source.as_path()))).collect();
-        Translator { precompiled, without_wrapv }
+        Translator { precompiled, translation }
     }
 
     /// `None` if the entry does not compile C or C++ to code.
@@ -143,7 +154,7 @@ impl<'a> Translator<'a> {
         command.options.extend(system_prefixes(&command.flags));
         command.flags.extend(language.map(|language| format!("-x{language}")));
         let is_code = language.map_or(has_extension(SOURCES, &entry.file), |name| matches!(name, "c" | "c++"));
-        Ok(is_code.then_some(command))
+        Ok((is_code || (self.translation.takes_ir && is_ir(&entry.file))).then_some(command))
     }
 
     fn keep(&self, flag: &str) -> Option<String> {
@@ -151,7 +162,7 @@ impl<'a> Translator<'a> {
         let is_dropped = is_among(DROPPED, flag)
             || (flag.starts_with("-o") && !flag.starts_with("-obj"))
             || (!defines && DROPPED_PREFIXES.split(' ').any(|prefix| flag.starts_with(prefix)))
-            || (self.without_wrapv && is_among(WRAPV_FAMILY, flag));
+            || (self.translation.without_wrapv && is_among(WRAPV_FAMILY, flag));
         // Every clang knows the older names of these standards.
         let renamed = [("c23", "c2x"), ("gnu23", "gnu2x"), ("c++23", "c++2b"), ("gnu++23", "gnu++2b")];
         let older = renamed.into_iter().find(|names| flag.strip_prefix("-std=") == Some(names.0));
@@ -212,7 +223,7 @@ mod tests {
     fn translate(file: &str, command: &str) -> Option<String> {
         let json = serde_json::json!([{"directory": "/b", "file": file, "command": command}]);
         let database = Database::parse("db".as_ref(), &json.to_string()).unwrap();
-        Translator::new(&database, false)
+        Translator::new(&database, Translation::default())
             .translate(&database.entries[0])
             .unwrap()
             .map(|command| command.flags.join(" "))

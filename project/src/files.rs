@@ -11,6 +11,8 @@ use serde::de::DeserializeOwned;
 use serde_json::Deserializer;
 use stack_source::decode;
 
+use crate::console::Program;
+
 pub fn read_text(path: &Path) -> Result<String> {
     Ok(decode(&std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?))
 }
@@ -26,8 +28,13 @@ fn located(error: &serde_json::Error, path: &Path, what: &str) -> anyhow::Error 
     anyhow!("{}:{}:{}: not a valid {what}: {reason}", path.display(), error.line(), error.column())
 }
 
-/// Reads the documents in one of this program's own files: at least one, each with a format version up to `newest`.
-pub fn read_versioned<T: DeserializeOwned>(path: &Path, what: &str, newest: u32) -> Result<Vec<T>> {
+/// Reads the documents in one of a program's own files: at least one, each with a format version up to `newest`.
+pub fn read_versioned<T: DeserializeOwned>(
+    Program(program): Program,
+    path: &Path,
+    what: &str,
+    newest: u32,
+) -> Result<Vec<T>> {
     #[derive(Deserialize)]
     struct Header {
         version: u32,
@@ -38,7 +45,7 @@ pub fn read_versioned<T: DeserializeOwned>(path: &Path, what: &str, newest: u32)
         let Header { version } = header.map_err(locate)?;
         ensure!(
             version <= newest,
-            "{name}: this {what} has format version {version}; upgrade stack-scan, which reads up to {newest}"
+            "{name}: this {what} has format version {version}; upgrade {program}, which reads up to {newest}"
         );
     }
     Deserializer::from_str(&text).into_iter().map(|document| document.map_err(locate)).collect()

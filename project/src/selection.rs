@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use globset::{Glob, GlobSet};
 
-use crate::cli::Scan;
+use crate::arguments::Sources;
 use crate::database::{self, Database, Entry};
 use crate::files;
 
@@ -21,7 +21,7 @@ pub struct Selection<'a> {
 }
 
 impl<'a> Selection<'a> {
-    pub fn new(database: &'a Database, arguments: &Scan) -> Result<Selection<'a>> {
+    pub fn new(database: &'a Database, arguments: &Sources, root: Option<&Path>) -> Result<Selection<'a>> {
         ensure!(
             !database.entries.is_empty(),
             "{} has no entries, so there is nothing to analyse",
@@ -38,7 +38,7 @@ impl<'a> Selection<'a> {
         let patterns =
             || arguments.exclude.iter().map(|pattern| pattern.trim_start_matches("./").trim_end_matches('/'));
         let mut selection = Selection {
-            root: arguments.root.as_deref().map_or_else(|| find_root(database), files::resolve),
+            root: root.map_or_else(|| find_root(database), files::resolve),
             sources: BTreeMap::new(),
             wanted,
             excluded_relative: globs(patterns().map(|pattern| format!("**/{pattern}")))?,

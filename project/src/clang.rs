@@ -9,14 +9,14 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
-use stack_summary::{Imports, Unit};
+use tempfile::TempDir;
 use wait_timeout::ChildExt;
 
+use crate::arguments::Setup;
 use crate::command::Command;
+use crate::console::Program;
 use crate::files;
 use crate::lookups::{self, Lookups};
-use crate::records::{self, Record};
-use crate::rivals::Libraries;
 use crate::toolchain::Toolchain;
 
 /// Dropping one of these would analyse another program than the build compiles.
@@ -25,34 +25,49 @@ const ESSENTIAL: [&str; 7] = ["-std=", "-D", "-U", "-I", "-x", "--target=", "-fs
 /// What the plugin says in another clang than its own.
 const WRONG_VERSION: &str = "nothing is checked";
 
+/// What a compile read, and where it looked.
 #[derive(Serialize, Deserialize)]
-pub struct Analysis {
-    pub records: Vec<Record>,
+pub struct Reading {
     /// The source, and every header that it read.
     pub inputs: Vec<PathBuf>,
-    pub lookups: Lookups,
+    pub(crate) lookups: Lookups,
     /// The flags that clang does not know.
     pub ignored: Vec<String>,
-    /// What it tells other files. Empty once it has been given their summaries.
-    pub unit: Unit,
 }
 
-pub struct Compiler<'a> {
-    pub toolchain: &'a Toolchain,
-    pub options: String,
-    pub timeout: Duration,
+pub struct Clang {
+    pub toolchain: Toolchain,
+    timeout: Duration,
     /// Flags that clang has rejected as unknown, so that only the first file with one needs two tries.
-    pub unknown_flags: Mutex<BTreeSet<String>>,
-    pub libraries: Libraries,
+    unknown_flags: Mutex<BTreeSet<String>>,
 }
 
-impl Compiler<'_> {
-    pub fn analyse(&self, command: &Command, imports: &Imports) -> Result<Analysis> {
-        let scratch = tempfile::tempdir().context("cannot make a temporary directory")?;
-        std::fs::write(scratch.path().join("imports"), serde_json::to_vec(imports)?)?;
+pub fn scratch() -> Result<TempDir> {
+    tempfile::tempdir().context("cannot make a temporary directory")
+}
+
+pub fn mention_ignored(program: Program, flags: BTreeSet<String>) {
+    if !flags.is_empty() {
+        program.say(format_args!("left out flags that clang does not take: {}", Vec::from_iter(flags).join(" ")));
+    }
+}
+
+impl Clang {
+    pub fn find(setup: &Setup) -> Result<Clang> {
+        let timeout = Duration::from_secs(setup.timeout.get());
+        Ok(Clang { toolchain: Toolchain::find(setup)?, timeout, unknown_flags: Mutex::default() })
+    }
+
+    /// Compiles to bitcode with the plugin loaded. `direct` names the output, and tells the plugin what to do.
+    pub fn compile(
+        &self,
+        command: &Command,
+        scratch: &Path,
+        direct: impl Fn(&mut process::Command),
+    ) -> Result<Reading> {
         let unknown = || self.unknown_flags.lock().expect("no holder panics");
         let mut ignored: Vec<String> = command.flags.iter().filter(|&flag| unknown().contains(flag)).cloned().collect();
-        while let Some(errors) = self.run(command, &ignored, scratch.path())? {
+        while let Some(errors) = self.run(command, &ignored, scratch, &direct)? {
             let is_new =
                 |flag: &&String| !ignored.contains(flag) && !ESSENTIAL.iter().any(|prefix| flag.starts_with(prefix));
             let rejected: Vec<String> =
@@ -66,20 +81,13 @@ impl Compiler<'_> {
             );
             ignored.extend(rejected);
         }
-        let records = records::parse(&files::read_text(&scratch.path().join("records"))?)?;
-        let read = files_read(command, scratch.path());
-        let lookups = Lookups::of(lookups::search_path(&files::read_text(&scratch.path().join("errors"))?), &read);
-        let inputs: Vec<_> = read.iter().map(|input| command.directory.join(input)).collect();
-        // The plugin does not run on a precompiled header, for example.
-        let exports = std::fs::read(scratch.path().join("exports")).ok();
-        let mut unit: Unit = exports.map(|text| serde_json::from_slice(&text)).transpose()?.unwrap_or_default();
-        unit.rename_files(|file| files::resolve(&command.directory.join(file)).to_string_lossy().into_owned());
-        unit.of_libraries = self.libraries.declared(&inputs, unit.external_names());
-        Ok(Analysis { records, inputs, lookups, ignored, unit })
+        let read = files_read(command, scratch);
+        let lookups = Lookups::of(lookups::search_path(&files::read_text(&scratch.join("errors"))?), &read);
+        Ok(Reading { inputs: read.iter().map(|input| command.directory.join(input)).collect(), lookups, ignored })
     }
 
     /// The files that the command would read now. This only preprocesses.
-    pub fn inputs(&self, command: &Command, ignored: &[String]) -> Result<Vec<PathBuf>> {
+    pub(crate) fn inputs(&self, command: &Command, ignored: &[String]) -> Result<Vec<PathBuf>> {
         let scratch = tempfile::tempdir()?;
         let mut clang = self.clang(command, ignored);
         clang.args(["-M", "-MT", "inputs", "-MF"]).args([
@@ -93,7 +101,7 @@ impl Compiler<'_> {
 
     /// What clang's driver makes of the flags, with its configuration files, the environment and the libraries that
     /// it finds. The command is one that [`Command::for_driver`] gives.
-    pub fn expand(&self, command: &Command) -> Result<String> {
+    pub(crate) fn expand(&self, command: &Command) -> Result<String> {
         let scratch = tempfile::tempdir()?;
         let source = scratch.path().join(&command.file);
         File::create(&source)?;
@@ -117,18 +125,20 @@ impl Compiler<'_> {
     }
 
     /// Clang's errors, if it failed.
-    fn run(&self, command: &Command, ignored: &[String], scratch: &Path) -> Result<Option<String>> {
-        let options = [command.options.join(","), self.options.clone(), "discard-module".into()].join(",");
+    fn run(
+        &self,
+        command: &Command,
+        ignored: &[String],
+        scratch: &Path,
+        direct: impl Fn(&mut process::Command),
+    ) -> Result<Option<String>> {
         let mut clang = self.clang(command, ignored);
+        direct(&mut clang);
         clang
-            .args(["-c", "-emit-llvm", "-o", "/dev/null", "-Xclang", "-v"])
-            .args(["-fsave-optimization-record", "-foptimization-record-passes=^stack$", "-gcolumn-info"])
-            .arg(format!("-foptimization-record-file={}", scratch.join("records").display()))
+            .args(["-c", "-emit-llvm", "-gcolumn-info", "-Xclang", "-v"])
             .arg(format!("-fpass-plugin={}", self.toolchain.plugin.display()))
             .args(["-MD", "-MT", "inputs", "-MF"])
-            .args([&scratch.join("inputs"), Path::new("--"), &command.file])
-            .env("STACK_EXCHANGE", scratch)
-            .env("STACK_OPTIONS", options);
+            .args([&scratch.join("inputs"), Path::new("--"), &command.file]);
         let status = self.wait(clang, scratch)?;
         let errors = files::read_text(&scratch.join("errors"))?;
         // The plugin lets a compile succeed when it is in the wrong clang. Here that must not pass for clean.

@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::{Context, Result, bail};
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::cli::Scan;
+use crate::arguments::Setup;
 
 const MARKER: &[u8] = b"libstack for LLVM ";
 
@@ -18,7 +18,7 @@ pub struct Toolchain {
 }
 
 impl Toolchain {
-    pub fn find(arguments: &Scan) -> Result<Toolchain> {
+    pub fn find(arguments: &Setup) -> Result<Toolchain> {
         let plugin = match &arguments.plugin {
             Some(plugin) => std::path::absolute(plugin)?,
             None => {
