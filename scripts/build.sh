@@ -9,14 +9,16 @@ build() {
   export "LLVM_SYS_$llvm$((llvm > 18))_PREFIX=$(dirname "$llvm_bin")"
   cargo build --locked --release --workspace --features "stack/llvm$llvm"
 
-  local scan=$stage/bin/stack-scan share=$stage/share
+  local share=$stage/share name program file
   place 644 "$target/release/libstack.so" "$stage/lib/libstack.so"
-  place 755 "$target/release/stack-scan" "$scan"
-  place 644 <("$scan" generate man) "$share/man/man1/stack-scan.1"
-  place 644 <("$scan" generate bash) "$share/bash-completion/completions/stack-scan"
-  place 644 <("$scan" generate zsh) "$share/zsh/site-functions/_stack-scan"
-  place 644 <("$scan" generate fish) "$share/fish/vendor_completions.d/stack-scan.fish"
-  local file
+  for name in stack-scan stack-equiv; do
+    program=$stage/bin/$name
+    place 755 "$target/release/$name" "$program"
+    place 644 <("$program" generate man) "$share/man/man1/$name.1"
+    place 644 <("$program" generate bash) "$share/bash-completion/completions/$name"
+    place 644 <("$program" generate zsh) "$share/zsh/site-functions/_$name"
+    place 644 <("$program" generate fish) "$share/fish/vendor_completions.d/$name.fish"
+  done
   for file in cmake/*.cmake; do
     place 644 "$file" "$stage/lib/cmake/Stack/${file##*/}"
   done
@@ -54,7 +56,7 @@ package() {
 
   mv "$tree/$name" "$tree/deb/usr"
   mv "$tree/deb/usr/share/zsh/"{site-functions,vendor-completions}
-  gzip -9n "$tree/deb/usr/share/man/man1/stack-scan.1"
+  gzip -9n "$tree/deb/usr/share/man/man1/"*.1
   cat >"$tree/deb/DEBIAN/control" <<END
 Package: stack-llvm$llvm
 Version: $version
@@ -69,6 +71,8 @@ Priority: optional
 Description: find the C and C++ checks that compilers delete
  A clang plugin, and the stack-scan command for whole projects, that report
  code which is dead or simpler only because undefined behavior is ruled out.
+ The stack-equiv command proves that a function does the same after
+ optimisation or an edit, and names the assumptions that this relies on.
 END
   chmod -R go=rX "$tree/deb"
   dpkg-deb --root-owner-group --build "$tree/deb" "$output" >/dev/null

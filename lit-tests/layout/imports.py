@@ -76,6 +76,7 @@ MAY_USE = {
     "summary": "",
     "checker": "solver-shim stack-ir stack-kinds stack-source stack-summary",
     "equiv": "solver-shim stack-ir stack-kinds",
+    "equiv-cli": "stack-equivalence stack-ir stack-project stack-source",
     "pass": "stack-checker stack-ir stack-summary",
     "project": "stack-source",
     "scan": "stack-kinds stack-project stack-source stack-summary",

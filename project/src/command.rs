@@ -56,6 +56,15 @@ pub struct Command {
 }
 
 impl Command {
+    pub fn system_directories(&self) -> impl Iterator<Item = &str> {
+        let directories =
+            self.flags.iter().enumerate().filter_map(|(index, flag)| match flag.strip_prefix("-isystem")? {
+                "" => self.flags.get(index + 1).map(String::as_str),
+                joined => Some(joined),
+            });
+        directories.filter(|path| !path.is_empty())
+    }
+
     /// What clang's driver may expand, which many commands share. It hands on macros and directories of headers as they
     /// are, knows the file by its ending, and needs the working directory only if a flag names something in it.
     pub fn for_driver(&self) -> Command {
@@ -151,7 +160,7 @@ impl<'a> Translator<'a> {
                 _ => command.flags.push(word.into()),
             }
         }
-        command.options.extend(system_prefixes(&command.flags));
+        command.options.extend(system_prefixes(&command));
         command.flags.extend(language.map(|language| format!("-x{language}")));
         let is_code = language.map_or(has_extension(SOURCES, &entry.file), |name| matches!(name, "c" | "c++"));
         Ok((is_code || (self.translation.takes_ir && is_ir(&entry.file))).then_some(command))
@@ -187,13 +196,10 @@ fn compiler_flags(name: &str) -> Vec<String> {
 }
 
 /// The plugin cannot see `-isystem`.
-fn system_prefixes(flags: &[String]) -> Vec<String> {
-    let directories = flags.iter().enumerate().filter_map(|(index, flag)| match flag.strip_prefix("-isystem")? {
-        "" => flags.get(index + 1).map(String::as_str),
-        joined => Some(joined),
-    });
-    directories
-        .filter(|path| !path.is_empty() && !path.contains(','))
+fn system_prefixes(command: &Command) -> Vec<String> {
+    command
+        .system_directories()
+        .filter(|path| !path.contains(','))
         .map(|path| format!("system-prefix={path}"))
         .collect()
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 
 use crate::files;
@@ -71,7 +71,22 @@ impl Database {
     }
 
     pub fn parse(path: &Path, text: &str) -> Result<Database> {
-        let mut entries: Vec<Entry> = files::parse_json(path, text, "compilation database")?;
+        Database::of(path, files::parse_json(path, text, "compilation database")?)
+    }
+
+    /// As if the working directory had one that compiles these files with these flags.
+    pub fn for_files<'a>(files: impl Iterator<Item = &'a PathBuf>, flags: &[String]) -> Result<Database> {
+        let directory = std::env::current_dir().context("cannot find the working directory")?;
+        let entry = |file: &PathBuf| Entry {
+            directory: directory.clone(),
+            file: file.clone(),
+            arguments: [&["clang".to_owned()], flags].concat(),
+            source: PathBuf::new(),
+        };
+        Database::of(&directory.join(NAME), files.map(entry).collect())
+    }
+
+    fn of(path: &Path, mut entries: Vec<Entry>) -> Result<Database> {
         let path = std::path::absolute(path)?;
         for entry in &mut entries {
             entry.directory = path.with_file_name("").join(&entry.directory);

@@ -1,5 +1,6 @@
 //! A place in a source file, and the lines around it that a report shows.
 
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -51,8 +52,13 @@ impl Listing {
     }
 
     pub fn excerpt(&self, line: usize, column: usize) -> Option<Excerpt> {
-        let (own, first_line) = (self.line(line)?, line.saturating_sub(CONTEXT).max(1));
-        let lines = (first_line..=line + CONTEXT).filter_map(|line| self.line(line));
+        self.excerpt_of(line.saturating_sub(CONTEXT).max(1)..=line + CONTEXT, line, column)
+    }
+
+    /// The `lines`, for a place in one of them.
+    pub fn excerpt_of(&self, lines: RangeInclusive<usize>, line: usize, column: usize) -> Option<Excerpt> {
+        let (own, first_line) = (self.line(line)?, *lines.start());
+        let lines = lines.filter_map(|line| self.line(line));
         Some(Excerpt {
             first_line,
             character: decode(&own[..own.len().min(column - 1)]).chars().count() + 1,

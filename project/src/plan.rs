@@ -78,3 +78,14 @@ pub fn plan<'a>(
     }
     Plan { jobs, skipped, failures, digest: format!("{:016x}", digest.digest()) }
 }
+
+/// Sorts what became of a run's files, and keeps each file once. One that failed with any command was not analysed.
+pub fn settle(analysed: &mut Vec<String>, skipped: &mut Vec<String>, failures: &mut Vec<Failure>) {
+    for files in [&mut *analysed, skipped] {
+        files.sort();
+        files.dedup();
+    }
+    failures.sort();
+    failures.dedup_by(|a, b| a.file == b.file);
+    analysed.retain(|file| failures.binary_search_by(|failure| failure.file.cmp(file)).is_err());
+}

@@ -90,7 +90,7 @@ pub fn shown_path(root: &Path, file: &str) -> String {
 }
 
 /// Source text must not be able to steer the terminal.
-fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     text.chars()
         .map(|character| if character.is_control() && character != '\t' { '\u{fffd}' } else { character })
         .collect()

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 use stack_project::excerpt::Place;
 use stack_project::files;
-use stack_project::plan::Failure;
+use stack_project::plan::{self, Failure};
 use stack_project::shard::{self, Coverage, Shard};
 
 use crate::cli::PROGRAM;
@@ -178,11 +178,7 @@ impl Report {
         }
         sort_once(&mut self.undecided);
         sort_once(&mut self.notes);
-        sort_once(&mut self.failures);
-        sort_once(&mut self.analysed);
-        sort_once(&mut self.skipped);
-        self.failures.dedup_by(|a, b| a.file == b.file);
-        self.analysed.retain(|file| self.failures.binary_search_by(|failure| failure.file.cmp(file)).is_err());
+        plan::settle(&mut self.analysed, &mut self.skipped, &mut self.failures);
     }
 
     /// The file, line, column and words of all that is neither a finding nor a failure.

@@ -1,0 +1,62 @@
+//! `stack-equiv`: has clang make two versions of each function, asks the prover about them, and reports on the whole.
+
+#![forbid(unsafe_code)]
+#![deny(clippy::print_stdout, clippy::print_stderr, reason = "they panic if the stream is closed")]
+
+mod answer;
+mod checker;
+mod cli;
+mod comparison;
+mod excerpts;
+mod export;
+mod flags;
+mod functions;
+mod logging;
+mod render;
+mod report;
+mod run;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser};
+use stack_project::generate::generate;
+use stack_project::outputs::{self, Outputs};
+use stack_project::{console, status};
+
+use crate::cli::{Action, Arguments, Format, Output, PROGRAM};
+use crate::report::Report;
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    logging::set_up();
+    status::of_run(PROGRAM, act(arguments))
+}
+
+fn act(arguments: Arguments) -> Result<ExitCode> {
+    match arguments.action {
+        Some(Action::Generate { what }) => {
+            console::print(&generate(what, Arguments::command())?).map(|()| ExitCode::SUCCESS)
+        }
+        Some(Action::Merge { reports, output }) => conclude(&output, |outputs| {
+            reports.iter().try_for_each(|report| outputs.spare(report, "a report to merge"))?;
+            Report::merge(&reports)
+        }),
+        None => conclude(&arguments.output, |outputs| run::run(&arguments.request, outputs)),
+    }
+}
+
+/// Makes the report, writes it, and gives the exit status.
+fn conclude(output: &Output, make_report: impl FnOnce(&Outputs) -> Result<Report>) -> Result<ExitCode> {
+    let mut outputs = Outputs::default();
+    outputs.add(output.output.as_deref())?;
+    let report = make_report(&outputs)?;
+    outputs::deliver(output.output.as_deref(), &render::render(&report, output)?)?;
+    for warning in render::internal_errors(&report) {
+        PROGRAM.say(warning);
+    }
+    if output.output.is_some() || output.format() != Format::Text {
+        console::remark(render::summary(&report).trim_end());
+    }
+    Ok(status::of_report(!report.failures.is_empty(), report.summary.all.different > 0))
+}
