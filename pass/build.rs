@@ -22,7 +22,19 @@ fn main() -> Result<(), Box<dyn Error>> {
     };
 
     let mut build = cxx_build::bridges(BRIDGES);
-    let sources = ["bitcode", "exact", "facts", "initialisers", "isolate", "output", "plugin", "signatures", "verdict"];
+    let sources = [
+        "bitcode",
+        "exact",
+        "facts",
+        "initialisers",
+        "isolate",
+        "output",
+        "plugin",
+        "promises",
+        "shapes",
+        "signatures",
+        "verdict",
+    ];
     build.files(sources.map(|name| format!("cpp/{name}.cpp"))).std("c++17");
     build.flag("-isystem").flag(ask("--includedir")?).flag("-fno-rtti").flag("-Wno-maybe-uninitialized");
     build.define("LLVM_DISABLE_ABI_BREAKING_CHECKS_ENFORCING", "1").define("NDEBUG", None).opt_level(2);

@@ -14,11 +14,15 @@ class Value;
 
 namespace stack {
 struct AccessFacts;
+struct BundleFacts;
 struct CallFacts;
 struct ConstantFacts;
+struct CopyFacts;
 struct DeclarationFacts;
 struct Diagnostic;
+struct ExactCallFacts;
 struct FileName;
+struct FlagFacts;
 struct FunctionFacts;
 struct GlobalFacts;
 struct InitialiserFacts;
@@ -26,10 +30,12 @@ struct InstructionFacts;
 struct Listeners;
 struct Probe;
 struct Promises;
+struct ShapeFacts;
 struct SignatureFacts;
 struct SlotFacts;
 struct StepFacts;
 struct TagFacts;
+struct ValuePromises;
 
 // A module with a context of its own, which has no listeners.
 struct Parsed {
@@ -44,6 +50,12 @@ std::unique_ptr<Parsed> parse_bitcode(rust::Slice<const uint8_t> bitcode);
 // exact.cpp
 DeclarationFacts declaration_facts(const llvm::Value &global);
 rust::Vec<rust::String> type_tag_names(const llvm::Value &access);
+ExactCallFacts exact_call_facts(const llvm::Value &call);
+CopyFacts copy_facts(const llvm::Value &function_or_call, uint32_t index);
+bool is_static_slot(const llvm::Value &slot);
+bool is_coroutine(const llvm::Value &function);
+bool constant_offset(const llvm::Module &module, const llvm::Value &address, int64_t &bytes);
+rust::String operation_name(const llvm::Value &instruction);
 uint32_t pointer_width(const llvm::Module &module);
 
 // facts.cpp
@@ -77,6 +89,7 @@ const llvm::Value &global_at(const llvm::Value &global, uint64_t offset);
 // isolate.cpp
 void name_globals(llvm::Module &module);
 void isolate(llvm::Module &module, rust::Str suffix);
+void keep_tables(llvm::Module &module);
 
 // output.cpp
 Listeners listeners(const llvm::Module &module);
@@ -87,7 +100,18 @@ void discard(llvm::Module &module);
 
 // plugin.cpp
 rust::Vec<rust::String> command_line_options();
-void register_natively(llvm::PassBuilder &builder);
+void register_natively(llvm::PassBuilder &builder, bool keeps_tables);
+
+// promises.cpp
+FlagFacts flag_facts(const llvm::Value &operation);
+ValuePromises value_promises(const llvm::Value &owner, uint32_t index);
+rust::Vec<BundleFacts> bundle_facts(const llvm::Value &call);
+
+// shapes.cpp
+ShapeFacts shape(const llvm::Module &module, const llvm::Value &value, size_t most);
+ShapeFacts inner_shape(const llvm::Module &module, const llvm::Value &slot_or_function, size_t most);
+size_t first_lane(const llvm::Value &extraction_or_insertion);
+rust::Vec<int32_t> shuffle_mask(const llvm::Value &shuffle);
 
 // signatures.cpp
 SignatureFacts signature_facts(const llvm::Value &function);

@@ -89,14 +89,16 @@ const DICompileUnit *compile_unit(const Module &module) {
 
 InstructionFacts instruction_facts(const Value &value) {
   InstructionFacts facts{};
+  if (const auto *operation = dyn_cast<OverflowingBinaryOperator>(&value)) {
+    facts.no_signed_wrap = operation->hasNoSignedWrap();
+    facts.no_unsigned_wrap = operation->hasNoUnsignedWrap();
+  }
+  facts.is_exact = isa<PossiblyExactOperator>(value) && cast<PossiblyExactOperator>(value).isExact();
   const auto *instruction = dyn_cast<Instruction>(&value);
   if (!instruction)
     return facts;
   if (const DILocation *location = instruction->getDebugLoc())
     facts.place = {reinterpret_cast<size_t>(location->getFile()), location->getLine(), location->getColumn()};
-  facts.no_signed_wrap = isa<OverflowingBinaryOperator>(instruction) && instruction->hasNoSignedWrap();
-  facts.no_unsigned_wrap = isa<OverflowingBinaryOperator>(instruction) && instruction->hasNoUnsignedWrap();
-  facts.is_exact = isa<PossiblyExactOperator>(instruction) && instruction->isExact();
   if (isa<FCmpInst>(instruction)) {
     facts.assumes_number = instruction->hasNoNaNs();
     facts.assumes_no_infinity = instruction->hasNoInfs();
@@ -155,7 +157,7 @@ CallFacts call_facts(const Value &value) {
 StepFacts step_facts(const Value &value, uint32_t operand) {
   StepFacts facts{StepKind::Unmodelled, 0, 0, Tail::Members, false};
   const auto *address = dyn_cast<GetElementPtrInst>(&value);
-  if (!address || operand == 0 || operand >= address->getNumOperands() || !address->getType()->isPointerTy())
+  if (!address || operand == 0 || operand >= address->getNumOperands())
     return facts;
   const DataLayout &layout = address->getModule()->getDataLayout();
   gep_type_iterator step = gep_type_begin(address);
@@ -165,7 +167,7 @@ StepFacts step_facts(const Value &value, uint32_t operand) {
   if (outer && layout.getTypeAllocSize(outer).isScalable())
     return facts;
   if (StructType *type = step.getStructTypeOrNull()) {
-    unsigned member = cast<ConstantInt>(step.getOperand())->getZExtValue();
+    unsigned member = cast<Constant>(step.getOperand())->getUniqueInteger().getZExtValue();
     uint64_t offset = layout.getStructLayout(type)->getElementOffset(member);
     return {StepKind::Member, offset, reinterpret_cast<uintptr_t>(type), tail_after(layout, type, member), false};
   }

@@ -80,4 +80,13 @@ void isolate(Module &module, rust::Str suffix) {
   appendToCompilerUsed(module, constants);
 }
 
+// A table with a second user is not turned into one of relative addresses, which no initialiser can describe.
+void keep_tables(Module &module) {
+  SmallVector<GlobalValue *> tables;
+  for (GlobalVariable &variable : module.globals())
+    if (variable.isConstant() && variable.hasLocalLinkage() && isa<ConstantArray>(variable.getInitializer()))
+      tables.push_back(&variable);
+  appendToCompilerUsed(module, tables);
+}
+
 } // namespace stack

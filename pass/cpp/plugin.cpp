@@ -95,7 +95,10 @@ struct Pass : PassInfoMixin<Pass> {
 
 } // namespace
 
-void register_natively(PassBuilder &builder) {
+void register_natively(PassBuilder &builder, bool keeps_tables) {
+  if (keeps_tables)
+    builder.registerOptimizerLastEPCallback(
+        [](ModulePassManager &passes, auto...) { passes.addPass(Pass("stack-keep-tables", "")); });
   builder.registerPipelineStartEPCallback([](ModulePassManager &passes, OptimizationLevel level) {
     char letter = level.getSizeLevel() ? "sz"[level.getSizeLevel() - 1] : "0123"[level.getSpeedupLevel()];
     passes.addPass(Pass("stack", {'O', letter}));

@@ -32,6 +32,10 @@ pub fn run_pass(mut module: Pin<&mut bridge::Module>, name: &str, level: &str) -
             llvm::annotate(module.as_mut(), &notes);
             return true;
         }
+        if name == "stack-keep-tables" {
+            bridge::keep_tables(module.as_mut());
+            return true;
+        }
         let Ok((options, request)) = options().inspect_err(|message| bridge::emit_error(&module, message)) else {
             return false;
         };

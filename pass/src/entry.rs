@@ -5,6 +5,7 @@ use std::pin::Pin;
 use std::sync::Once;
 
 use crate::driver::run_pass;
+use crate::export;
 use crate::llvm::bridge;
 
 #[cxx::bridge(namespace = "stack")]
@@ -55,7 +56,7 @@ fn warn_of_version(built_for: u32, host: u32) {
 
 #[cfg(not(any(feature = "llvm16", feature = "llvm17", feature = "llvm18")))]
 fn register_passes(builder: Pin<&mut bridge::PassBuilder>) {
-    bridge::register_natively(builder);
+    bridge::register_natively(builder, export::will_isolate());
 }
 
 #[cfg(any(feature = "llvm16", feature = "llvm17", feature = "llvm18"))]
@@ -94,6 +95,11 @@ fn register_passes(builder: Pin<&mut bridge::PassBuilder>) {
         };
         passes.add_pass(Pass { name: "stack".into(), level });
     });
+    if export::will_isolate() {
+        builder.add_optimizer_last_ep_callback(|passes, _| {
+            passes.add_pass(Pass { name: "stack-keep-tables".into(), level: "" });
+        });
+    }
     builder.add_module_pipeline_parsing_callback(|name, passes| {
         if !matches!(name, "stack" | "stack-annotate") {
             return PipelineParsing::NotParsed;

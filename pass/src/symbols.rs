@@ -16,7 +16,9 @@ use crate::llvm::{Module, Value};
 pub struct SymbolTable<'m> {
     pub module: Module<'m>,
     pub symbols: Symbols,
-    values: Vec<Value<'m>>,
+    /// None for a function that is made up.
+    values: Vec<Option<Value<'m>>>,
+    made_up: FxHashMap<String, GlobalId>,
     globals: FxHashMap<Value<'m>, GlobalId>,
     files: FxHashMap<usize, FileId>,
     /// By an access's metadata, and by a type's metadata and an offset into it.
@@ -37,12 +39,24 @@ impl<'m> SymbolTable<'m> {
             is_big_endian: bridge::is_big_endian(module.0),
             ..Symbols::default()
         };
-        let (values, globals, files, tags, types, tagged, structs) = Default::default();
-        SymbolTable { module, symbols, values, globals, files, tags, types, tagged, structs }
+        let (values, made_up, globals, files, tags, types, tagged, structs) = Default::default();
+        SymbolTable { module, symbols, values, made_up, globals, files, tags, types, tagged, structs }
     }
 
     pub fn value_of(&self, global: GlobalId) -> Value<'m> {
-        self.values[global.index()]
+        self.values[global.index()].expect("the global is not made up")
+    }
+
+    pub fn is_made_up(&self, global: GlobalId) -> bool {
+        self.values[global.index()].is_none()
+    }
+
+    /// An external function that the module does not have.
+    pub fn make_up(&mut self, name: String) -> GlobalId {
+        *self.made_up.entry(name).or_insert_with_key(|name| {
+            self.values.push(None);
+            self.symbols.globals.push(Global { name: name.clone(), is_external: true, ..Global::default() })
+        })
     }
 
     pub fn global(&mut self, value: Value<'m>) -> GlobalId {
@@ -67,7 +81,7 @@ impl<'m> SymbolTable<'m> {
             signature: None,
         };
         let id = self.symbols.globals.push(global);
-        self.values.push(value);
+        self.values.push(Some(value));
         self.globals.insert(value, id);
         id
     }

@@ -3,4 +3,4 @@
 mod module;
 mod request;
 
-pub use request::{Mode, Request, take_mode};
+pub use request::{Mode, Request, take_mode, will_isolate};

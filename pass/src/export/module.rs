@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use stack_ir::{Body, Declaration, Export, GlobalId, Op, Type};
+use stack_ir::{Declaration, Export, GlobalId};
 
-use crate::lift;
+use crate::lift::exact;
 use crate::llvm::{Module, Value, bridge};
 use crate::symbols::SymbolTable;
 
@@ -20,7 +20,7 @@ pub(super) fn export(module: Module, is_optimised: bool) -> Export {
     let mut export = Export { pointer_width: bridge::pointer_width(module.0), ..Export::default() };
     for function in module.functions().filter(is_defined_here) {
         let id = table.global(function);
-        let mut body = copy(&mut table, id);
+        let mut body = exact::copy(&mut table, id, !is_optimised);
         if is_optimised {
             let definition = table.symbols.globals[id].definition.as_mut().expect("it has a body");
             for name in [&mut body.name, &mut definition.name] {
@@ -44,17 +44,10 @@ pub(super) fn export(module: Module, is_optimised: bool) -> Export {
     export
 }
 
-fn copy(table: &mut SymbolTable, id: GlobalId) -> Body {
-    let function = lift::lift(table, id);
-    let is_inexact = |it: &stack_ir::Instruction| {
-        matches!(it.op, Op::Unknown | Op::Effect | Op::Part { .. })
-            || (it.ty == Type::Unmodelled && it.op != Op::Uninitialised)
-    };
-    let unmodelled = function.values.iter().any(is_inexact).then(|| "it has values that are no scalars".to_owned());
-    Body { name: table.symbols.globals[id].name.clone(), function, names: Vec::new(), unmodelled }
-}
-
 fn declare(table: &mut SymbolTable, id: GlobalId) -> Declaration {
+    if table.is_made_up(id) {
+        return Declaration { is_function: true, ..Declaration::default() };
+    }
     let facts = bridge::declaration_facts(table.value_of(id).bridge());
     let global = &mut table.symbols.globals[id];
     // What other functions do with a variable is not known of a function alone.
@@ -62,10 +55,11 @@ fn declare(table: &mut SymbolTable, id: GlobalId) -> Declaration {
     if global.is_constant {
         table.lift_initialiser(id);
     }
+    let mut holes = table.symbols.globals[id].initialiser.iter().flat_map(|initialiser| &initialiser.holes);
     Declaration {
         is_function: facts.is_function,
         size: facts.has_size.then_some(facts.size),
-        is_anonymous: facts.is_anonymous,
+        is_anonymous: facts.is_anonymous && holes.all(|hole| hole.address.is_some()),
         is_library: facts.is_library,
     }
 }

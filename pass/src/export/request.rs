@@ -33,6 +33,12 @@ impl Request {
     }
 }
 
+/// Whether the environment asks for [`Mode::Isolate`].
+pub fn will_isolate() -> bool {
+    let mut options = std::env::var_os("STACK_OPTIONS").unwrap_or_default().to_string_lossy().into_owned();
+    std::env::var_os("STACK_EXPORT").is_some() && take_mode(&mut options) == Some(Mode::Isolate)
+}
+
 /// Removes the words that name a mode from a list of options, and gives the last.
 pub fn take_mode(options: &mut String) -> Option<Mode> {
     let mode_of = |word: &str| match word.trim() {

@@ -1,8 +1,7 @@
 //! Copies a function's parameters, blocks, edges and phis.
 
-use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
-use stack_ir::{self as ir, Block, BlockId, Function, GlobalId, Op, Requirement, Type};
+use stack_ir::{Block, BlockId, Function, GlobalId, Op, Requirement, Type};
 
 use super::lifter::{Lifter, Operands, Origin};
 use super::operations;
@@ -11,23 +10,7 @@ use crate::symbols::SymbolTable;
 
 pub fn lift<'m>(table: &mut SymbolTable<'m>, id: GlobalId) -> Function {
     let source = table.value_of(id);
-    let definition = table.symbols.globals[id].definition.as_ref().expect("only definitions are lifted");
-    let (size, declaration, facts) = (definition.size, definition.position, bridge::function_facts(source.bridge()));
-    let mut lifter = Lifter {
-        table,
-        function: Function::new(id, size + size / 2),
-        null_is_valid: facts.null_is_valid,
-        limits_builtins: facts.limits_builtins,
-        must_progress: facts.must_progress,
-        values: FxHashMap::with_capacity_and_hasher(size, Default::default()),
-        locals: FxHashMap::default(),
-        blocks: source.blocks().zip((0..).map(BlockId::from_usize)).collect(),
-        invokes: FxHashMap::default(),
-        phis: Vec::new(),
-        block: ir::ENTRY,
-        origin: Origin { position: declaration, number: 0, is_generated: false },
-    };
-    lifter.function.blocks.resize(lifter.blocks.len(), Block::default());
+    let mut lifter = Lifter::new(table, id);
     parameters(&mut lifter, source);
     let mut numbers = 0..;
     for (index, block) in source.blocks().enumerate() {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use stack_ir::{self as ir, BlockId, Function, Local, Op, Position, Requirement, Type};
+use stack_ir::{self as ir, Block, BlockId, Function, GlobalId, Local, Op, Position, Requirement, Type};
 
 use crate::llvm::Value;
 use crate::llvm::bridge::{self, ConstantKind, NonNull, Promises};
@@ -33,7 +33,31 @@ pub(super) struct Origin {
 
 pub(super) type Operands = SmallVec<[ir::Value; 8]>;
 
-impl<'m> Lifter<'_, 'm> {
+impl<'a, 'm> Lifter<'a, 'm> {
+    /// Starts with an empty block for each of the function's.
+    pub fn new(table: &'a mut SymbolTable<'m>, id: GlobalId) -> Self {
+        let source = table.value_of(id);
+        let definition = table.symbols.globals[id].definition.as_ref().expect("only definitions are lifted");
+        let (size, declaration, facts) =
+            (definition.size, definition.position, bridge::function_facts(source.bridge()));
+        let mut lifter = Lifter {
+            table,
+            function: Function::new(id, size + size / 2),
+            null_is_valid: facts.null_is_valid,
+            limits_builtins: facts.limits_builtins,
+            must_progress: facts.must_progress,
+            values: FxHashMap::with_capacity_and_hasher(size, Default::default()),
+            locals: FxHashMap::default(),
+            blocks: source.blocks().zip((0..).map(BlockId::from_usize)).collect(),
+            invokes: FxHashMap::default(),
+            phis: Vec::new(),
+            block: ir::ENTRY,
+            origin: Origin { position: declaration, number: 0, is_generated: false },
+        };
+        lifter.function.blocks.resize(lifter.blocks.len(), Block::default());
+        lifter
+    }
+
     pub fn require(&mut self, promises: &Promises, pointer: ir::Value, of_object: Requirement, otherwise: Requirement) {
         if promises.non_null != NonNull::No {
             let requirement = if promises.non_null == NonNull::Object { of_object } else { otherwise };

@@ -4,6 +4,7 @@
 //! edges freely before it builds SSA form once.
 
 mod control;
+pub mod exact;
 mod lifter;
 mod operations;
 

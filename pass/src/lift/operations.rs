@@ -6,7 +6,7 @@ use stack_ir::{
 };
 
 use super::lifter::{Lifter, Operands};
-use crate::llvm::bridge::{self, AccessFacts, InstructionFacts, StepKind};
+use crate::llvm::bridge::{self, AccessFacts, CallFacts, InstructionFacts, StepKind};
 use crate::llvm::{Opcode, Predicate, Value};
 
 pub(super) fn operation<'m>(
@@ -34,12 +34,6 @@ pub(super) fn operation<'m>(
     let is_modelled = |ty: Type| ty.width().is_some();
     let is_scalar = is_modelled(lifter.type_of(instruction))
         && operands.iter().all(|&operand| is_modelled(lifter.function.values[operand].ty));
-    let arithmetic = |operator| Op::Arithmetic {
-        operator,
-        must_not_overflow: facts.no_signed_wrap,
-        must_not_wrap: facts.no_unsigned_wrap,
-        is_exact: facts.is_exact,
-    };
     let op = match opcode {
         LLVMAtomicRMW | LLVMAtomicCmpXchg => {
             let access = Access { alignment: 1, is_atomic: true, ..Access::PLAIN };
@@ -53,6 +47,21 @@ pub(super) fn operation<'m>(
         }
         LLVMInsertValue => Op::Unknown,
         _ if !is_scalar => Op::Opaque(opcode as u32),
+        _ => scalar_operation(opcode, instruction, facts).unwrap_or(Op::Opaque(opcode as u32)),
+    };
+    lifter.define(instruction, op, &operands);
+}
+
+/// What an instruction or a constant expression does to scalars, if the IR has an operation for that.
+pub(super) fn scalar_operation(opcode: Opcode, instruction: Value, facts: &InstructionFacts) -> Option<Op> {
+    use Opcode::*;
+    let arithmetic = |operator| Op::Arithmetic {
+        operator,
+        must_not_overflow: facts.no_signed_wrap,
+        must_not_wrap: facts.no_unsigned_wrap,
+        is_exact: facts.is_exact,
+    };
+    Some(match opcode {
         LLVMAdd => arithmetic(Operator::Add),
         LLVMSub => arithmetic(Operator::Sub),
         LLVMMul => arithmetic(Operator::Mul),
@@ -66,8 +75,8 @@ pub(super) fn operation<'m>(
         LLVMAnd => arithmetic(Operator::And),
         LLVMOr => arithmetic(Operator::Or),
         LLVMXor => arithmetic(Operator::Xor),
-        LLVMICmp => instruction.integer_predicate().map_or(Op::Unknown, comparison),
-        LLVMFCmp => instruction.float_relations().map_or(Op::Unknown, Op::CompareFloats),
+        LLVMICmp => comparison(instruction.integer_predicate()?),
+        LLVMFCmp => Op::CompareFloats(instruction.float_relations()?),
         LLVMTrunc | LLVMZExt | LLVMPtrToInt | LLVMIntToPtr | LLVMBitCast => Op::Convert(Conversion::Unsigned),
         LLVMSExt => Op::Convert(Conversion::Signed),
         LLVMFPExt => Op::Convert(Conversion::WidenFloat),
@@ -81,9 +90,8 @@ pub(super) fn operation<'m>(
         LLVMSIToFP | LLVMUIToFP => Op::Float(FloatOperation::FromInteger { signed: opcode == LLVMSIToFP }),
         LLVMSelect => Op::Select,
         LLVMFreeze => Op::Freeze,
-        _ => Op::Opaque(opcode as u32),
-    };
-    lifter.define(instruction, op, &operands);
+        _ => return None,
+    })
 }
 
 fn slot<'m>(lifter: &mut Lifter<'_, 'm>, slot: Value<'m>) {
@@ -154,29 +162,8 @@ fn address<'m>(lifter: &mut Lifter<'_, 'm>, address: Value<'m>) {
         if position == 1 && !is_last && lifter.function.values[index].op == Op::ZERO {
             continue;
         }
-        let facts = bridge::step_facts(address.bridge(), position as u32);
-        let (step, count) = match facts.kind {
-            StepKind::Member => {
-                let tail = match facts.tail {
-                    bridge::Tail::Members => Tail::Members,
-                    bridge::Tail::Bytes => Tail::Bytes,
-                    _ => Tail::Nothing,
-                };
-                (
-                    Step::Member {
-                        offset: facts.bytes,
-                        structure: lifter.table.structure(facts.number, address, position as u32),
-                        tail,
-                    },
-                    1,
-                )
-            }
-            StepKind::Element => {
-                (Step::Element { size: facts.bytes, count: facts.number, is_declared: facts.is_declared }, 2)
-            }
-            StepKind::Stride => (Step::Stride { size: facts.bytes }, 2),
-            _ => break,
-        };
+        let Some(step) = ty.is_pointer().then(|| step(lifter, address, position as u32)).flatten() else { break };
+        let count = if matches!(step, Step::Member { .. }) { 1 } else { 2 };
         let (op, operands) = (Op::Offset { step, in_bounds }, &[pointer, index][..count]);
         if is_last {
             lifter.define(address, op, operands);
@@ -185,6 +172,27 @@ fn address<'m>(lifter: &mut Lifter<'_, 'm>, address: Value<'m>) {
         pointer = lifter.append(op, ty, operands);
     }
     lifter.define(address, Op::Unknown, &operands);
+}
+
+/// What the index that is this operand of a `getelementptr` does.
+pub(super) fn step<'m>(lifter: &mut Lifter<'_, 'm>, address: Value<'m>, operand: u32) -> Option<Step> {
+    let facts = bridge::step_facts(address.bridge(), operand);
+    match facts.kind {
+        StepKind::Member => {
+            let tail = match facts.tail {
+                bridge::Tail::Members => Tail::Members,
+                bridge::Tail::Bytes => Tail::Bytes,
+                _ => Tail::Nothing,
+            };
+            let structure = lifter.table.structure(facts.number, address, operand);
+            Some(Step::Member { offset: facts.bytes, structure, tail })
+        }
+        StepKind::Element => {
+            Some(Step::Element { size: facts.bytes, count: facts.number, is_declared: facts.is_declared })
+        }
+        StepKind::Stride => Some(Step::Stride { size: facts.bytes }),
+        _ => None,
+    }
 }
 
 pub(super) fn arguments<'m>(lifter: &mut Lifter<'_, 'm>, call: Value<'m>) -> Operands {
@@ -213,7 +221,14 @@ pub(super) fn call<'m>(lifter: &mut Lifter<'_, 'm>, call: Value<'m>) {
     }
     require_of_arguments(lifter, call, &operands);
     operands.insert(0, lifter.value(callee));
-    let is_direct = matches!(lifter.function.values[operands[0]].op, Op::Global { offset: 0, .. });
+    let result = lifter.define(call, Op::Call(call_flags(lifter, call, &facts, operands[0])), &operands);
+    if lifter.function.values[result].ty.is_pointer() {
+        lifter.require(&bridge::promises(call.bridge(), u32::MAX), result, Requirement::Result, Requirement::Result);
+    }
+}
+
+pub(super) fn call_flags(lifter: &Lifter, call: Value, facts: &CallFacts, callee: ir::Value) -> Call {
+    let is_direct = matches!(lifter.function.values[callee].op, Op::Global { offset: 0, .. });
     let may_be_builtin = is_direct && (!lifter.limits_builtins || bridge::may_be_builtin(call.bridge()));
     let returns = match facts {
         _ if facts.returns_twice => Returns::Twice,
@@ -221,14 +236,7 @@ pub(super) fn call<'m>(lifter: &mut Lifter<'_, 'm>, call: Value<'m>) {
         _ if facts.will_return => Returns::Always,
         _ => Returns::Maybe,
     };
-    let result = lifter.define(
-        call,
-        Op::Call(Call { writes_memory: facts.writes, reads_memory: facts.reads, returns, may_be_builtin }),
-        &operands,
-    );
-    if lifter.function.values[result].ty.is_pointer() {
-        lifter.require(&bridge::promises(call.bridge(), u32::MAX), result, Requirement::Result, Requirement::Result);
-    }
+    Call { writes_memory: facts.writes, reads_memory: facts.reads, returns, may_be_builtin }
 }
 
 fn require_of_arguments<'m>(lifter: &mut Lifter<'_, 'm>, call: Value<'m>, arguments: &[ir::Value]) {

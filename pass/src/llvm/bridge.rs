@@ -199,6 +199,98 @@ mod ffi {
         Object,
     }
 
+    /// All that attributes and metadata say of one value.
+    struct ValuePromises {
+        /// Whether it is neither uninitialised nor poison, so that to break any promise is undefined.
+        is_set: bool,
+        /// Whether it is an address for the callee to read or write.
+        is_accessed: bool,
+        is_non_null: bool,
+        is_dereferenceable: bool,
+        alignment: u32,
+        gaps: Vec<Gap>,
+        /// LLVM's mask of the classes of floats that it is not in.
+        excluded_classes: u32,
+    }
+
+    /// A wrapping range of numbers that are ruled out. The low half of each comes first.
+    struct Gap {
+        first: [u64; 2],
+        last: [u64; 2],
+    }
+
+    /// The flags that `InstructionFacts` lacks.
+    struct FlagFacts {
+        /// Of a `trunc` or a `getelementptr`.
+        no_signed_wrap: bool,
+        no_unsigned_wrap: bool,
+        in_bounds: bool,
+        is_disjoint: bool,
+        is_non_negative: bool,
+        has_same_sign: bool,
+        no_nan: bool,
+        no_infinity: bool,
+    }
+
+    /// An operand bundle. If it says neither of these things of an operand, it is not understood.
+    struct BundleFacts {
+        operand: u32,
+        is_non_null: bool,
+        alignment: u32,
+    }
+
+    struct ExactCallFacts {
+        kind: CallKind,
+        may_throw: bool,
+        is_no_builtin: bool,
+    }
+
+    enum CallKind {
+        Ordinary,
+        /// An intrinsic that works on each lane by itself.
+        Elementwise,
+        /// An intrinsic that gives its argument.
+        Identity,
+        /// An intrinsic that does nothing.
+        Remark,
+        Intrinsic,
+        Assembly,
+        /// Assembly that only computes its results from its operands.
+        PureAssembly,
+        /// It passes arguments that are not among its operands.
+        Forwards,
+    }
+
+    /// What a parameter or argument points to, if that is passed `byval`.
+    struct CopyFacts {
+        is_copied: bool,
+        size: u64,
+        alignment: u32,
+    }
+
+    struct ShapeFacts {
+        lanes: Vec<LaneFacts>,
+        is_scalar: bool,
+        /// Whether some lanes are not whole bytes in memory.
+        shares_bytes: bool,
+    }
+
+    struct LaneFacts {
+        kind: LaneKind,
+        width: u32,
+        offset: u64,
+    }
+
+    enum LaneKind {
+        Integer,
+        Pointer,
+        Float,
+        ForeignPointer,
+        ForeignFloat,
+        Scalable,
+        Other,
+    }
+
     struct Listeners {
         findings: bool,
         missed: bool,
@@ -286,6 +378,27 @@ mod ffi {
         fn declaration_facts(global: &Value) -> DeclarationFacts;
         /// One for each of `type_tags`.
         fn type_tag_names(access: &Value) -> Vec<String>;
+        fn exact_call_facts(call: &Value) -> ExactCallFacts;
+        fn copy_facts(function_or_call: &Value, index: u32) -> CopyFacts;
+        /// Whether it has a fixed size, and is reserved once for each call.
+        fn is_static_slot(slot: &Value) -> bool;
+        fn is_coroutine(function: &Value) -> bool;
+        /// Whether a `getelementptr` adds a constant to one pointer, and how much.
+        fn constant_offset(module: &Module, address: &Value, bytes: &mut i64) -> bool;
+        /// All but the types and operands of assembly, a landing pad, or a volatile or atomic operation.
+        fn operation_name(instruction: &Value) -> String;
+        fn flag_facts(operation: &Value) -> FlagFacts;
+        /// For an argument of a function or call, or with `u32::MAX` for the result of one or of a load.
+        fn value_promises(owner: &Value, index: u32) -> ValuePromises;
+        fn bundle_facts(call: &Value) -> Vec<BundleFacts>;
+        /// The list of lanes is cut short soon after `most`.
+        fn shape(module: &Module, value: &Value, most: usize) -> ShapeFacts;
+        /// The same for what a slot holds, or a function returns.
+        fn inner_shape(module: &Module, slot_or_function: &Value, most: usize) -> ShapeFacts;
+        /// Where the member of an `extractvalue` or `insertvalue` starts.
+        fn first_lane(extraction_or_insertion: &Value) -> usize;
+        /// Negative for a lane that is poison.
+        fn shuffle_mask(shuffle: &Value) -> Vec<i32>;
         fn pointer_width(module: &Module) -> u32;
 
         type Parsed;
@@ -302,8 +415,9 @@ mod ffi {
         fn name_globals(module: Pin<&mut Module>);
         /// Parts each body, whose name gets the suffix, from the symbol that others use.
         fn isolate(module: Pin<&mut Module>, suffix: &str);
+        fn keep_tables(module: Pin<&mut Module>);
         #[cfg(not(any(feature = "llvm16", feature = "llvm17", feature = "llvm18")))]
-        fn register_natively(builder: Pin<&mut PassBuilder>);
+        fn register_natively(builder: Pin<&mut PassBuilder>, keeps_tables: bool);
     }
 
     extern "C++" {

@@ -147,8 +147,24 @@ impl<'m> Value<'m> {
         (self.kind() == LLVMValueKind::LLVMInstructionValueKind).then(|| read!(LLVMGetInstructionOpcode(self.0)))
     }
 
+    /// The opcode of an instruction or of a constant expression.
+    pub fn operator(self) -> Option<Opcode> {
+        let is_expression = self.kind() == LLVMValueKind::LLVMConstantExprValueKind;
+        if is_expression { Some(read!(LLVMGetConstOpcode(self.0))) } else { self.opcode() }
+    }
+
+    /// The members of a constant vector, struct or array.
+    pub fn elements(self) -> impl Iterator<Item = Value<'m>> {
+        let is_compound = matches!(
+            read!(LLVMGetTypeKind(LLVMTypeOf(self.0))),
+            LLVMTypeKind::LLVMVectorTypeKind | LLVMTypeKind::LLVMStructTypeKind | LLVMTypeKind::LLVMArrayTypeKind
+        );
+        let count = if is_compound && read!(LLVMIsConstant(self.0)) != 0 { u32::MAX } else { 0 };
+        (0..count).map_while(move |index| Value::new(read!(LLVMGetAggregateElement(self.0, index))))
+    }
+
     pub fn operand_count(self) -> u32 {
-        if self.kind() == LLVMValueKind::LLVMInstructionValueKind {
+        if matches!(self.kind(), LLVMValueKind::LLVMInstructionValueKind | LLVMValueKind::LLVMConstantExprValueKind) {
             read!(LLVMGetNumOperands(self.0)) as u32
         } else {
             0
@@ -177,12 +193,12 @@ impl<'m> Value<'m> {
     }
 
     pub fn integer_predicate(self) -> Option<Predicate> {
-        (self.opcode() == Some(Opcode::LLVMICmp)).then(|| read!(LLVMGetICmpPredicate(self.0)))
+        (self.operator() == Some(Opcode::LLVMICmp)).then(|| read!(LLVMGetICmpPredicate(self.0)))
     }
 
     /// LLVM numbers these predicates by the relations that make them true.
     pub fn float_relations(self) -> Option<u8> {
-        (self.opcode() == Some(Opcode::LLVMFCmp)).then(|| read!(LLVMGetFCmpPredicate(self.0)) as u8)
+        (self.operator() == Some(Opcode::LLVMFCmp)).then(|| read!(LLVMGetFCmpPredicate(self.0)) as u8)
     }
 
     pub fn is_in_bounds(self) -> bool {
