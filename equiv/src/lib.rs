@@ -4,8 +4,10 @@
 
 mod compare;
 mod pair;
+mod replay;
 mod verdict;
 
 pub use compare::{DEFAULT_BUDGET, compare};
 pub use pair::{Change, Identity, Origin, Pair, Version};
+pub use replay::{DEFAULT_EFFORT, find_difference, tell_mutant_apart};
 pub use verdict::{Cause, Difference, Reliance, Suspicion, Verdict};
