@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow, ensure};
 use stack_equivalence::{Change, Origin};
 use stack_ir::Export;
 use stack_project::clang::{self, Clang, Reading};
@@ -32,6 +32,8 @@ pub fn modules<'a>(clang: &Clang, versions: &'a Versions) -> Result<(Modules<'a>
         Versions::Edited([old, new]) => {
             let (first, old_reading) = module(clang, old, "export", nowhere)?;
             let (second, new_reading) = module(clang, new, "export", nowhere)?;
+            let layout = |Module { export, .. }: &Module| (export.pointer_width, export.symbols.is_big_endian);
+            ensure!(layout(&first) == layout(&second), "the two files are for different targets; see clang's --target");
             Ok((Modules { first, second, change: Change::Edit }, vec![old_reading, new_reading]))
         }
         Versions::Optimised(command) => {
@@ -57,9 +59,15 @@ fn module<'a>(clang: &Clang, command: &'a Command, option: &str, bitcode: &Path)
 fn export(clang: &Clang, command: &Command, option: &str, bitcode: &Path) -> Result<(Export, Reading)> {
     let scratch = clang::scratch()?;
     let path = scratch.path().join("export");
-    let reading = clang.compile(command, scratch.path(), |clang| {
+    let may_lose_target = command.file.extension().is_some_and(|it| it == "bc") && !flags::names_target(command);
+    let compiled = clang.compile(command, scratch.path(), |clang| {
+        clang.args(may_lose_target.then_some("-Werror=override-module"));
         clang.args(["-gline-tables-only", "-fno-discard-value-names", "-o"]).arg(bitcode);
         clang.env("STACK_EXPORT", &path).env("STACK_OPTIONS", option);
+    });
+    let reading = compiled.map_err(|error| match error.to_string().contains("override-module") {
+        true => anyhow!("{} is not for clang's default target; name its own with --target", command.file.display()),
+        false => error,
     })?;
     let json = std::fs::read(&path).context("the plugin did not run; a flag may have turned LLVM's passes off")?;
     let export = serde_json::from_slice(&json).context("cannot read the plugin's export; is it of this release?")?;
