@@ -2,10 +2,11 @@
 
 use stack_project::command::Command;
 
-/// These add code that the source does not have, or only work with LTO. Plain `-flto` is gone already.
+/// These add code that the source does not have, or only work with LTO. Every run leaves out
+/// `-flto` and the flags for profiles, unless they follow `-Xclang`.
 const SPOILING_PREFIXES: &str = "-fsanitize -fno-sanitize -finstrument-function -fxray- -pg -fcs-profile-generate \
     -fmemory-profile -fpseudo-probe -fwhole-program-vtables -fvirtual-function-elimination -ffat-lto-objects \
-    -funified-lto -fthinlto- -fthin-link-bitcode -fembed-bitcode";
+    -funified-lto -fthinlto- -fthin-link-bitcode -fembed-bitcode -flto -fprofile-";
 
 /// Takes out the flags that would spoil a comparison, and gives them.
 pub fn remove_spoiling(command: &mut Command) -> Vec<String> {
