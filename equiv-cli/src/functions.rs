@@ -12,6 +12,9 @@ use stack_source::{is_system_header, possible_paths};
 use crate::export::{Module, Modules};
 use crate::report::Heading;
 
+/// In the Itanium ABI's mangling.
+const THUNK_PREFIX: &str = "_ZT";
+
 pub struct Subject<'a> {
     pub heading: Heading,
     pub bodies: Bodies<'a>,
@@ -38,11 +41,16 @@ impl<'a> Bodies<'a> {
 /// Finds the files that a module's positions are in.
 pub struct Locator<'a> {
     module: &'a Module<'a>,
-    /// The absolute path of each, and whether it is a system header.
-    files: Vec<(String, bool)>,
+    files: Vec<File>,
     source: String,
     /// The line of each symbol's `define`, in a file of IR.
     definitions: HashMap<String, usize>,
+}
+
+struct File {
+    /// Absolute.
+    path: String,
+    is_system: bool,
 }
 
 /// An edited function is placed in the newer file. What the optimiser adds is not the user's.
@@ -75,7 +83,7 @@ impl<'a> Locator<'a> {
         let find = |file: FileId| {
             let paths = possible_paths(symbols, file, directory);
             let path = paths.iter().find(|path| directory.join(path).is_file()).unwrap_or(&paths[0]);
-            (name(path), is_system_header(symbols, file, &system, directory))
+            File { path: name(path), is_system: is_system_header(symbols, file, &system, directory) }
         };
         let source = name(&module.command.file);
         let text = (module.origin == Origin::Ir).then(|| files::read_text(source.as_ref()).ok()).flatten();
@@ -84,11 +92,11 @@ impl<'a> Locator<'a> {
     }
 
     pub fn place(&self, Position { file, line, column }: Position) -> Place {
-        let file = self.files[file.index()].0.clone();
+        let file = self.files[file.index()].path.clone();
         Place { file, line: line as usize, column: column.max(1) as usize, excerpt: None }
     }
 
-    /// `None` for a function of a system header, and for one that the compiler made up, which has no line.
+    /// `None` for a function of a system header, and for one that the compiler made up, which has no line or is a thunk.
     fn heading(&self, body: &Body) -> Option<Heading> {
         let (symbol, definition) = (body.name.clone(), self.module.export.symbols.definition(body.function.id()));
         if self.module.origin == Origin::Ir {
@@ -96,7 +104,8 @@ impl<'a> Locator<'a> {
             let place = Place { file: self.source.clone(), line, column: 1, excerpt: None };
             return Some(Heading { place, last_line: line, name: symbol.clone(), symbol });
         }
-        let start = definition.position.filter(|start| start.line > 0 && !self.files[start.file.index()].1)?;
+        let start = definition.position.filter(|start| start.line > 0 && !self.files[start.file.index()].is_system);
+        let start = start.filter(|_| !symbol.starts_with(THUNK_PREFIX))?;
         let positions = body.function.values.iter().filter_map(|instruction| instruction.position);
         let last_line = positions.filter(|it| it.file == start.file).map(|it| it.line).fold(start.line, u32::max);
         let name = if definition.name.is_empty() { symbol.clone() } else { definition.name.clone() };
