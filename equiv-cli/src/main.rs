@@ -18,8 +18,9 @@ mod run;
 
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::{CommandFactory, Parser};
+use stack_project::command::{is_c_or_cpp, is_ir};
 use stack_project::generate::generate;
 use stack_project::outputs::{self, Outputs};
 use stack_project::{console, status};
@@ -50,6 +51,10 @@ fn act(arguments: Arguments) -> Result<ExitCode> {
 fn conclude(output: &Output, make_report: impl FnOnce(&Outputs) -> Result<Report>) -> Result<ExitCode> {
     let mut outputs = Outputs::default();
     outputs.add(output.output.as_deref())?;
+    // What a file includes is not known if it fails to compile, or is in another shard.
+    if let Some(path) = output.output.as_deref().filter(|path| path.exists()) {
+        ensure!(!is_c_or_cpp(path) && !is_ir(path), "will not write {}: it looks like a source", path.display());
+    }
     let report = make_report(&outputs)?;
     outputs::deliver(output.output.as_deref(), &render::render(&report, output)?)?;
     for warning in render::internal_errors(&report) {
