@@ -193,8 +193,8 @@ impl Counts {
 impl Function {
     /// What the compiles of a header's function must agree on for it to be listed once.
     fn essence(&self) -> impl Ord {
-        let (Heading { place, symbol, .. }, answer) = (&self.heading, &self.answer);
-        (&place.file, place.line, symbol, answer.result, &answer.kinds, &answer.reason)
+        let (Heading { place, name, symbol, .. }, answer) = (&self.heading, &self.answer);
+        (&place.file, place.line, name, symbol, answer.result, &answer.kinds, &answer.reason)
     }
 }
 

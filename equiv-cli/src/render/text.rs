@@ -6,28 +6,38 @@ use crate::report::{Counts, Function, Mode, Outcome, Report};
 
 pub fn render(report: &Report, is_coloured: bool) -> String {
     let (painter, mut text) = (Painter { root: &report.root, is_coloured }, String::new());
-    let is_same = |a: &Function, b: &Function| {
-        (&a.heading.place.file, &a.heading.symbol) == (&b.heading.place.file, &b.heading.symbol)
+    let is_alike = |Function { heading: a, .. }: &Function, Function { heading: b, .. }: &Function| {
+        (&a.place.file, a.place.line, &a.name) == (&b.place.file, b.place.line, &b.name)
     };
-    for results in report.functions.chunk_by(is_same) {
-        for function in results {
-            let source = (results.len() > 1).then(|| shown_path(&report.root, &function.source));
-            text += &entry(&painter, function, source, report.mode);
+    for alike in report.functions.chunk_by(is_alike) {
+        for function in alike {
+            text += &entry(&painter, function, &title(report, function, alike), report.mode);
         }
     }
     text + &summary(report)
 }
 
-/// The `source` is named if others disagree with it.
-fn entry(painter: &Painter, Function { heading, answer, .. }: &Function, source: Option<String>, mode: Mode) -> String {
+/// Tells a function from others of its name and line: other forms of a destructor, say, or other files' results.
+fn title(report: &Report, Function { heading, source, .. }: &Function, alike: &[Function]) -> String {
+    let same = alike.iter().filter(|other| other.heading.symbol == heading.symbol).count();
+    let mut title = format!("'{}'", heading.name);
+    if same < alike.len() {
+        title += &format!(" ({})", heading.symbol);
+    }
+    if same > 1 {
+        title += &format!(" in {}", shown_path(&report.root, source));
+    }
+    title
+}
+
+fn entry(painter: &Painter, Function { heading, answer, .. }: &Function, title: &str, mode: Mode) -> String {
     let (severity, result) = match answer.result {
         Outcome::Equivalent => (Severity::Remark, "equivalent".to_owned()),
         Outcome::Relies => (Severity::Remark, format!("relies on [{}]", answer.kinds.join(","))),
         Outcome::Different => (Severity::Warning, "different".to_owned()),
         Outcome::Unknown => (Severity::Remark, format!("unknown: {}", answer.reason.as_deref().unwrap_or_default())),
     };
-    let source = source.map(|source| format!(" in {source}")).unwrap_or_default();
-    let mut text = painter.heading(&heading.place, severity, &format!("'{}'{source}: {result}", heading.name));
+    let mut text = painter.heading(&heading.place, severity, &format!("{title}: {result}"));
     for cause in &answer.causes {
         text += &painter.entry(&cause.place, Severity::Note, &format!("cause: {} [{}]", cause.message, cause.kind));
     }
@@ -36,7 +46,7 @@ fn entry(painter: &Painter, Function { heading, answer, .. }: &Function, source:
     }
     if let Some(input) = &answer.input {
         let parts: Vec<String> = input.parts.iter().map(|part| format!("{} = {}", part.name, part.value)).collect();
-        text += &painter.detail("input", &if parts.is_empty() { "any".into() } else { parts.join(", ") });
+        text += &painter.detail("input", &if parts.is_empty() { "none".into() } else { parts.join(", ") });
         for (version, behaviour) in versions(mode).into_iter().zip([&input.first, &input.second]) {
             text += &painter.detail(version, behaviour);
         }
