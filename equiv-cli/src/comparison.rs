@@ -1,7 +1,7 @@
 //! Which versions of which files a request compares, and how each is compiled.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use stack_project::cache::Slot;
@@ -67,7 +67,7 @@ fn check_readable(file: &Path) -> Result<()> {
 pub fn named_commands(database: &Database, translator: &Translator) -> Result<Vec<Command>> {
     let mut commands = Vec::new();
     for entry in &database.entries {
-        let file: &PathBuf = &entry.file;
+        let file = &entry.file;
         match translator.translate(entry).with_context(|| format!("cannot compile {}", file.display()))? {
             Some(command) => commands.push(command),
             None => {

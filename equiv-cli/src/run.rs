@@ -24,6 +24,8 @@ const STACK_SIZE: usize = 256 << 20;
 /// More would only use up the address space.
 const MOST_THREADS: usize = 1024;
 
+const ONLY_IF_USED: &str = "clang emits a static or inline one only if it is used";
+
 pub fn run(request: &Request, outputs: &Outputs) -> Result<Report> {
     let Request { sources, setup, budget, .. } = request;
     let database = comparison::database(request)?;
@@ -64,6 +66,9 @@ pub fn run(request: &Request, outputs: &Outputs) -> Result<Report> {
     outputs.spare_included(readings.flat_map(|reading| &reading.inputs))?;
     add_outcomes(&mut report, &checker, comparisons.iter().zip(outcomes));
     check_names(&report, &request.functions)?;
+    if report.functions.is_empty() && report.failures.is_empty() && report.shard.is_none() {
+        PROGRAM.say(format_args!("found no function; {ONLY_IF_USED}"));
+    }
     report.normalise();
     Ok(report)
 }
@@ -108,7 +113,7 @@ fn add_outcomes<'a>(
 fn check_names(report: &Report, names: &[String]) -> Result<()> {
     let is_missing = |name: &&String| !report.functions.iter().any(|function| function.heading.is_called(name));
     match names.iter().find(is_missing).filter(|_| report.shard.is_none() && report.failures.is_empty()) {
-        Some(name) => bail!("no function is called '{name}'; clang emits a static or inline one only if it is used"),
+        Some(name) => bail!("no function is called '{name}'; {ONLY_IF_USED}"),
         None => Ok(()),
     }
 }
