@@ -15,7 +15,7 @@ use tracing_subscriber::fmt::format::FmtSpan;
 use tracing_subscriber::prelude::*;
 
 use crate::exchange::Exchange;
-use crate::export::{self, Mode, Request};
+use crate::export::{self, Request};
 use crate::flagless;
 use crate::host::{Disk, LlvmHost};
 use crate::llvm::bridge::{self, Diagnostic, Piece, Severity};
@@ -79,8 +79,6 @@ fn options() -> Result<(Options, Option<Request>), String> {
     for list in bridge::command_line_options() {
         options.apply(&list).map_err(|error| format!("-stack-options: {error}"))?;
     }
-    // A real build never exports.
-    let mode = mode.or(options.discard_module.then_some(Mode::Plain));
     Ok((options, export_path.zip(mode).map(|(path, mode)| Request { path: path.into(), mode })))
 }
 

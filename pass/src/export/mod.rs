@@ -3,4 +3,4 @@
 mod module;
 mod request;
 
-pub use request::{Mode, Request, take_mode, will_isolate};
+pub use request::{Request, take_mode, will_isolate};
