@@ -31,6 +31,8 @@ pub fn call<'m>(copier: &mut Copier<'_, 'm>, call: Value<'m>) -> Exact<Called> {
     let intrinsic = if exact.kind == CallKind::Intrinsic { callee.name() } else { String::new() };
     if exact.kind == CallKind::Remark {
         return Ok(Called::default());
+    } else if exact.kind == CallKind::Identity {
+        return Ok(Called { call: None, lanes: values::lanes(copier, call.operand(0))? });
     } else if exact.kind == CallKind::Forwards {
         return Err(Unmodelled("it passes on its arguments where they lie"));
     } else if ["llvm.masked.", "llvm.vp."].iter().any(|prefix| intrinsic.starts_with(prefix)) {
@@ -55,7 +57,6 @@ pub fn call<'m>(copier: &mut Copier<'_, 'm>, call: Value<'m>) -> Exact<Called> {
         &flat,
     );
     match exact.kind {
-        CallKind::Identity => return Ok(Called { call: None, lanes: flat }),
         CallKind::Assembly => return made_up(copier, call, ANYTHING, &flat),
         CallKind::PureAssembly => return made_up(copier, call, PURE, &flat),
         _ => {}
@@ -75,6 +76,10 @@ pub fn call<'m>(copier: &mut Copier<'_, 'm>, call: Value<'m>) -> Exact<Called> {
 }
 
 pub fn result(copier: &mut Copier, call: Value, lanes: &[ir::Value]) -> Exact<Lanes> {
+    // What is promised of a thread's variable holds of any variable.
+    if bridge::exact_call_facts(call.bridge()).kind == CallKind::Identity {
+        return Ok(lanes.into());
+    }
     let flags = bridge::flag_facts(call.bridge());
     promises::require_finite(copier, flags.no_nan, flags.no_infinity, lanes);
     promises::apply(copier, call, Subject::Result, lanes)
