@@ -1,4 +1,4 @@
-"""A small project on disk, for the tests of stack-scan and of build systems."""
+"""A small project on disk, for the tests of the commands and of build systems."""
 
 import json
 import os
@@ -73,6 +73,20 @@ class Project:
 
     def places(self, *arguments, status=1):
         return [f"{found['file']}:{found['line']}" for found in self.report(*arguments, status=status)["findings"]]
+
+    def equiv(self, *arguments, status=0):
+        return self.run("stack-equiv", *arguments, status=status)
+
+    def comparison(self, *arguments, status=0):
+        """The report of stack-equiv."""
+        output = self.root.with_name(f"{self.root.name}.json")
+        at = int(arguments[:1] == ("merge",))
+        self.equiv(*arguments[:at], "-o", output, *arguments[at:], status=status)
+        return json.loads(output.read_text())
+
+    def functions(self, *arguments, status=0):
+        found = self.comparison(*arguments, status=status)["functions"]
+        return [f"{function['file']}:{function['line']} {function['name']}" for function in found]
 
     def snapshot(self):
         return {path: (path.stat().st_mtime_ns, path.read_bytes()) for path in self.root.rglob("*") if path.is_file()}
