@@ -67,6 +67,8 @@ int merged(int x) { return EDIT(square(x) ^ square(x), 0); } // alike
 void text(void) { puts(EDIT("yes", "no")); } // different: calls puts("yes"); calls puts("no")
 void other_printer(void) { EDIT(printf("yes\n"), puts("yes")); } // alike
 void frees_null(void *p) { EDIT(if (p), ) free(p); } // alike
+int freed(int *p) { int v = *p; free(p); return EDIT(v, *p); } // different: uses memory that was freed
+int other_freed(int *p, int *q) { free(q); return EDIT(*p, p == q ? 0 : *p); } // alike
 int sign_only(char *a, char *b) { return strcmp(a, b) EDIT(< 0, <= -1); } // alike
 int empty(char *s) { return EDIT(strlen(s) == 0, !*s); } // alike
 void overlap(char *p) { EDIT(memmove, memcpy)(p, p + 1, 4); } // different: copies overlapping bytes

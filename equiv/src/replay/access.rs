@@ -75,6 +75,9 @@ impl Space {
         };
         let (layout, shape) = (world.setting.layout, world.setting.shape(object, self.side));
         let offset = layout.offset(object, address);
+        if world.facts[object].is_freed && self.rules != Rules::Machine {
+            return Err(Halt::Undefined("uses memory that was freed"));
+        }
         if shape.is_some_and(|it| it.is_doubtful || it.is_function) || world.facts[object].is_spoilt {
             return Err(Halt::Doubt("what the memory holds is not known"));
         }

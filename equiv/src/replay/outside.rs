@@ -64,6 +64,7 @@ pub fn write(world: &mut World, mut spaces: [&mut Space; 2], event: &Event, pass
         None => {}
         Some(Library::Prints) => return Ok(()),
         Some(library) => {
+            passed.iter().take(1).for_each(|&it| world.facts[it].is_freed |= library == Library::Frees);
             if setting.stance != Stance::Mutation || library == Library::Frees {
                 passed.iter().filter(|&&it| !setting.is_constant(it)).for_each(|&it| world.facts[it].is_spoilt = true);
             }

@@ -38,6 +38,7 @@ pub struct Facts {
     pub has_type: bool,
     /// Whether the library has freed it or may have written to it.
     pub is_spoilt: bool,
+    pub is_freed: bool,
     /// Whether it came from a call, and may be memory that the caller has no other way to.
     pub is_allocated: bool,
     /// Of what `malloc` gave.
