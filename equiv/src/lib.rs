@@ -3,11 +3,17 @@
 #![forbid(unsafe_code)]
 
 mod compare;
+mod execute;
+mod invariant;
+mod oracle;
 mod pair;
+mod product;
+mod program;
 mod replay;
+mod symbolic;
 mod verdict;
 
-pub use compare::{DEFAULT_BUDGET, compare};
+pub use compare::{DEFAULT_BUDGET, compare, prove};
 pub use pair::{Change, Identity, Origin, Pair, Version};
 pub use replay::{DEFAULT_EFFORT, find_difference, tell_mutant_apart};
 pub use verdict::{Cause, Difference, Reliance, Suspicion, Verdict};

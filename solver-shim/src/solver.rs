@@ -101,6 +101,22 @@ impl Solver {
         self.statistics
     }
 
+    pub fn steps_left(&self) -> u64 {
+        self.steps_left
+    }
+
+    pub fn set_steps_left(&mut self, steps: u64) {
+        self.steps_left = steps;
+    }
+
+    /// Has the next search start from this value of a variable, which is within its range.
+    pub fn suggest(&mut self, variable: Term, value: u128) {
+        if self.last_values.len() <= variable.index() {
+            self.last_values.resize(variable.index() + 1, None);
+        }
+        self.last_values[variable.index()] = Some(value);
+    }
+
     /// Takes `steps` from the total budget for work done elsewhere. Returns false if too few are left.
     pub fn spend(&mut self, steps: u64) -> bool {
         let enough = steps <= self.steps_left;

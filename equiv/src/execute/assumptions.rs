@@ -1,0 +1,29 @@
+//! Which assumptions about the first version a proof may use, and which it has come across.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use stack_ir::{FileId, Position};
+use stack_kinds::Kind;
+
+use crate::verdict::Cause;
+
+/// The assumptions of one kind on one line, which are allowed together.
+pub type Line = (Kind, Option<(FileId, u32)>);
+
+#[derive(Default)]
+pub struct Assumptions {
+    /// `None` allows all.
+    pub allowed: Option<BTreeSet<Line>>,
+    pub met: BTreeMap<Line, Cause>,
+}
+
+impl Assumptions {
+    pub fn allows(&mut self, kind: Kind, position: Option<Position>, message: &'static str) -> bool {
+        let line = (kind, position.map(|position| (position.file, position.line)));
+        let is_allowed = self.allowed.as_ref().is_none_or(|allowed| allowed.contains(&line));
+        if is_allowed {
+            self.met.entry(line).or_insert(Cause { kind, position, message });
+        }
+        is_allowed
+    }
+}

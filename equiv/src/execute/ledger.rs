@@ -1,0 +1,228 @@
+//! What the first version's run lets a proof assume, and what the second's obliges it to show.
+
+use std::collections::BTreeMap;
+
+use solver_shim::Term;
+use stack_ir::Value;
+
+use super::assumptions::Assumptions;
+use super::setting::Region;
+use crate::oracle::{Answer, Context, Oracle};
+use crate::symbolic::{self, Label, LabelId, Memory, ObjectId, Space, Valuation, difference};
+
+/// How many older accesses are kept.
+const LONGEST_HISTORY: usize = 600;
+
+pub struct Engine<'a> {
+    pub space: Space<'a>,
+    pub oracle: Oracle,
+    pub assumptions: Assumptions,
+    pub rigour: Rigour,
+    /// What each call of the first version last returned, for reading an example.
+    pub results: BTreeMap<Value, Term>,
+    samples: [Valuation; 2],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Rigour {
+    /// Only invariants are sought, so likely shortcuts are taken unchecked. That proves nothing.
+    Sketch,
+    Equality,
+    /// The second version must also be defined.
+    Safety,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Access {
+    pub region: Region,
+    pub address: Term,
+    pub length: Term,
+    pub label: LabelId,
+    pub is_write: bool,
+}
+
+pub struct Obligation {
+    /// What must be impossible.
+    pub wrong: Term,
+    pub reason: &'static str,
+}
+
+/// The record of one step.
+pub struct Ledger {
+    /// It gets the first version's facts as they come up.
+    pub context: Context,
+    /// True in the runs that reach the start of the step.
+    pub reached: Term,
+    /// Of the first version, since the last call that may have changed what memory is for.
+    pub accesses: Vec<Access>,
+    /// The memories that the first version's calls without effects have read.
+    pub views: Vec<Memory>,
+    /// Their results, each with when the call is made.
+    pub results: Vec<(Term, Term)>,
+    /// Of the second version.
+    pub obligations: Vec<Obligation>,
+}
+
+impl<'a> Engine<'a> {
+    pub fn new(space: Space<'a>, budget: u64) -> Engine<'a> {
+        let (oracle, samples) = (Oracle::new(budget), [1, 2].map(Valuation::sample));
+        Engine {
+            space,
+            oracle,
+            assumptions: Assumptions::default(),
+            rigour: Rigour::Sketch,
+            results: BTreeMap::new(),
+            samples,
+        }
+    }
+
+    pub fn assume(&mut self, context: Context, fact: Term) {
+        self.oracle.contexts.assume(&self.space.math, context, fact);
+    }
+
+    /// A context for more facts, which hold in the same runs.
+    pub fn extend(&mut self, context: Context) -> Context {
+        let reached = self.oracle.contexts.reached(context);
+        self.oracle.contexts.add(vec![context], reached)
+    }
+
+    /// For a run from a point with this context, to which it adds nothing.
+    pub fn ledger(&mut self, context: Context, history: &[Access]) -> Ledger {
+        Ledger::new(self.extend(context), self.oracle.contexts.reached(context), history)
+    }
+
+    /// A sketch takes it for granted.
+    pub fn confirms(&mut self, context: Context, premise: Term, conclusion: Term) -> bool {
+        self.rigour == Rigour::Sketch || self.oracle.proves(&mut self.space, context, premise, conclusion)
+    }
+
+    /// Fails with an example, if one was found.
+    pub fn refute(&mut self, context: Context, wrong: Term) -> Result<(), Option<Box<Valuation>>> {
+        match self.oracle.solve(&mut self.space, context, wrong) {
+            Answer::Impossible => Ok(()),
+            Answer::Possible(example) => Err(Some(example)),
+            Answer::Unknown => Err(None),
+        }
+    }
+
+    /// Proves that two memories agree outside the `dead` objects.
+    pub fn compare(
+        &mut self,
+        context: Context,
+        premise: Term,
+        memories: [Memory; 2],
+        dead: &[ObjectId],
+    ) -> Result<(), Option<Box<Valuation>>> {
+        let [first, second] = memories.map(|memory| symbolic::without_objects(&mut self.space, memory, dead));
+        difference(&mut self.space, first, second).into_iter().try_for_each(|differs| {
+            let wrong = self.space.math.and(premise, differs);
+            self.refute(context, wrong)
+        })
+    }
+
+    /// Whether two terms agree on small numbers, where extensions and overflow play no part.
+    pub fn look_alike(&mut self, a: Term, b: Term) -> bool {
+        let space = &self.space;
+        self.samples.iter_mut().all(|sample| (sample.value(space, a) ^ sample.value(space, b)) as u32 == 0)
+    }
+}
+
+impl Ledger {
+    pub fn new(context: Context, reached: Term, history: &[Access]) -> Ledger {
+        let accesses = history[history.len().saturating_sub(LONGEST_HISTORY)..].to_vec();
+        let (views, results, obligations) = Default::default();
+        Ledger { context, reached, accesses, views, results, obligations }
+    }
+
+    /// The term by which the first version knows this address, so that all that follows from it is the same term too.
+    pub fn adopt(&self, engine: &mut Engine, guard: Term, address: Term, length: Term) -> Term {
+        if self.accesses.iter().any(|access| access.address == address) {
+            return address;
+        }
+        let mut tried = Vec::new();
+        for access in self.accesses.iter().rev() {
+            let is_alike = engine.look_alike(access.address, address) && engine.look_alike(access.length, length);
+            if is_alike && !tried.contains(&access.address) && tried.len() < 2 {
+                let is_same = engine.space.math.eq(access.address, address);
+                if is_same != Term::FALSE && engine.confirms(self.context, guard, is_same) {
+                    return access.address;
+                }
+                tried.push(access.address);
+            }
+        }
+        address
+    }
+
+    /// The same for the address and length of a copy or fill, where the first version may have a loop.
+    pub fn adopt_range(&self, engine: &mut Engine, guard: Term, address: Term, length: Term) -> (Term, Term) {
+        let is_range = |access: &&Access| engine.space.math.as_constant(access.length).is_none_or(|it| it > 16);
+        let ranges: Vec<&Access> = self.accesses.iter().rev().filter(is_range).collect();
+        if ranges.iter().any(|range| (range.address, range.length) == (address, length)) {
+            return (address, length);
+        }
+        let mut is_same = |range: &&Access| {
+            let math = &mut engine.space.math;
+            let both = [math.eq(range.address, address), math.eq(range.length, length)];
+            let both = math.all(both);
+            both != Term::FALSE && engine.oracle.proves(&mut engine.space, self.context, guard, both)
+        };
+        ranges.into_iter().take(8).find(&mut is_same).map_or((address, length), |range| (range.address, range.length))
+    }
+
+    /// The label of the first version's accesses to these bytes, if it surely makes one when `guard` holds.
+    pub fn cover(&self, engine: &mut Engine, guard: Term, address: Term, length: Term) -> Option<Label> {
+        let covers = |access: &&Access| {
+            let math = &mut engine.space.math;
+            let ends = math.distance(address, access.address).zip(math.as_constant(length)).map(|(at, n)| at + n);
+            (access.address, access.length) == (address, length)
+                || ends.zip(math.as_constant(access.length)).is_some_and(|(end, whole)| end <= whole)
+        };
+        let labels: Vec<LabelId> = self.accesses.iter().rev().filter(covers).map(|access| access.label).collect();
+        let labels: Vec<Label> = labels.into_iter().map(|id| engine.space.labels[id].clone()).collect();
+        let mut groups: Vec<Label> = Vec::new();
+        for label in labels {
+            match groups.iter_mut().find(|group| (group.tag, &group.owners) == (label.tag, &label.owners)) {
+                Some(group) => group.guard = engine.space.math.or(group.guard, label.guard),
+                None => groups.push(label),
+            }
+        }
+        groups.sort_by_key(|group| (group.tag.is_none(), group.owners.is_empty()));
+        if groups.len() > 1 {
+            let tag = groups[0].tag.filter(|_| groups.iter().all(|group| group.tag == groups[0].tag));
+            let are_same = groups.iter().all(|group| group.owners == groups[0].owners);
+            let owners = if are_same { groups[0].owners.clone() } else { Default::default() };
+            let guard = engine.space.math.any(groups.iter().map(|group| group.guard));
+            groups.push(Label { guard, tag, owners });
+        }
+        let is_wanted = engine.rigour == Rigour::Safety;
+        groups.retain(|group| is_wanted || group.tag.is_some() || !group.owners.is_empty());
+        let group = groups.into_iter().find(|group| engine.confirms(self.context, guard, group.guard))?;
+        Some(Label { guard: engine.space.math.and(self.reached, guard), ..group })
+    }
+
+    /// Reads what the first version need not read at this very point.
+    pub fn load(&self, engine: &mut Engine, memory: Memory, address: Term, size: u32) -> Term {
+        let length = engine.space.size(size.into());
+        let address = self.adopt(engine, Term::TRUE, address, length);
+        symbolic::read_surely(&mut engine.space, memory, address, size).unwrap_or_else(|| {
+            let label = self.cover(engine, Term::TRUE, address, length).map(|label| engine.space.labels.intern(label));
+            symbolic::read(&mut engine.space, memory, address, size, label)
+        })
+    }
+
+    /// The same for a memory that a call without effects reads.
+    pub fn adopt_view(&self, engine: &mut Engine, guard: Term, memory: Memory) -> Memory {
+        let own = engine.space.without_labels(memory);
+        let views: Vec<_> = self.views.iter().map(|&view| (view, engine.space.without_labels(view))).collect();
+        if views.iter().any(|view| view.1 == own) {
+            return own;
+        }
+        let mut is_equal = |view: &&(Memory, Memory)| {
+            let conditions = difference(&mut engine.space, view.0, memory);
+            let differs = engine.space.math.any(conditions);
+            let agrees = engine.space.math.not(differs);
+            agrees != Term::FALSE && engine.oracle.proves(&mut engine.space, self.context, guard, agrees)
+        };
+        views.iter().take(8).find(&mut is_equal).map_or(own, |view| view.1)
+    }
+}

@@ -1,0 +1,259 @@
+//! Pointer arithmetic, and the accesses that go through pointers.
+
+use smallvec::SmallVec;
+use solver_shim::{Op as Gate, Term};
+use stack_ir::{Op, Operator, Step, Type, TypeTag, Value};
+use stack_kinds::Kind;
+
+use super::arithmetic::{overflows, require_alignment};
+use super::ledger::Access;
+use super::library::is_allocator;
+use super::machine::{Machine, Unmodelled};
+use super::setting::{Region, SHARED, Side};
+use super::thread::Register;
+use crate::program::Source;
+use crate::symbolic::{self, Contents, Label, LabelId, Memory, ObjectId, Owner, Space, Write};
+
+const IN_BOUNDS: &str = "the access stays within its object";
+
+/// An access that is about to be made.
+#[derive(Clone, Copy)]
+pub struct Target {
+    pub region: Region,
+    pub address: Term,
+    pub label: Option<LabelId>,
+}
+
+/// What an instruction asks for.
+#[derive(Clone, Copy)]
+pub struct Request {
+    /// The operand that the address is based on.
+    pub pointer: Value,
+    pub address: Term,
+    pub length: Term,
+    pub tag: Option<TypeTag>,
+    pub is_write: bool,
+}
+
+pub fn offset(machine: &mut Machine, step: Step, in_bounds: bool) -> Register {
+    let (base, width) = (machine.operand(0), machine.engine.space.pointer_width);
+    let (index, size) = match step {
+        Step::Member { offset, .. } => (Register::of(machine.math().constant(width, 1)), offset),
+        Step::Element { size, .. } | Step::Stride { size } => (machine.operand(1), size),
+    };
+    let math = machine.math();
+    let (count, size) = (math.resize(index.bits, width, true), math.constant(width, size.into()));
+    let distance = math.binary(Gate::Mul, count, size);
+    let (bits, mut poison) = (math.add(base.bits, distance), math.or(base.poison, index.poison));
+    let nothing = machine.engine.space.size(0);
+    if in_bounds && machine.engine.space.object_around(bits, nothing).is_none() {
+        let wraps = machine.promise(Kind::PointerOverflow, "the pointer arithmetic does not wrap", |math| {
+            let (is_backward, has_fallen) = (math.is_negative(distance), math.less(bits, base.bits, false));
+            let ways =
+                [overflows(math, Operator::Mul, count, size, true), math.binary(Gate::Xor, is_backward, has_fallen)];
+            math.any(ways)
+        });
+        let leaves = match known_objects(machine, machine.site)[..] {
+            [object] => {
+                let outside = outside(&mut machine.engine.space, object, bits, nothing);
+                machine.promise(Kind::PointerOverflow, "the pointer stays within its object", |_| outside)
+            }
+            _ => Term::FALSE,
+        };
+        poison = machine.math().any([poison, wraps, leaves]);
+    }
+    Register { bits, poison }
+}
+
+pub fn load(machine: &mut Machine, access: stack_ir::Access) -> Result<Register, Unmodelled> {
+    let (Some(size), Some(width)) = (access.size, machine.program.width(machine.site)) else {
+        return Err("it loads a type that is not modelled".into());
+    };
+    let request = request(machine, access, size, false);
+    let target = prepare(machine, request);
+    let stored =
+        symbolic::read(&mut machine.engine.space, machine.memory[target.region], target.address, size, target.label);
+    let whole = in_memory_order(machine, stored);
+    Ok(Register::of(machine.math().resize(whole, width, false)))
+}
+
+pub fn store(machine: &mut Machine, access: stack_ir::Access) -> Result<(), Unmodelled> {
+    let size = access.size.ok_or("it stores a type that is not modelled")?;
+    let (request, value) = (request(machine, access, size, true), machine.operand(1));
+    // A part of a struct or vector that was never set is copied like any other.
+    if !matches!(machine.program.function.op(machine.program.operand(machine.site, 1)), Op::Undef | Op::Poison) {
+        machine.forbid(value.poison, "the second version may store poison or an uninitialised value");
+    }
+    let whole = machine.math().resize(value.bits, 8 * size, false);
+    let contents = Contents::Value(in_memory_order(machine, whole));
+    write(machine, request, contents);
+    Ok(())
+}
+
+pub fn write(machine: &mut Machine, request: Request, contents: Contents) {
+    let Target { region, address, label } = prepare(machine, request);
+    let write = Write { before: machine.memory[region], address, length: request.length, contents, label };
+    machine.memory[region] = machine.engine.space.write(write);
+}
+
+/// The memory that a copy reads, and the address.
+pub fn source(machine: &mut Machine, request: Request) -> (Memory, Term) {
+    let Target { region, address, label } = prepare(machine, request);
+    (symbolic::snapshot(&mut machine.engine.space, machine.memory[region], address, request.length, label), address)
+}
+
+pub fn prepare(machine: &mut Machine, request: Request) -> Target {
+    let Request { pointer, mut address, length, is_write, .. } = request;
+    let region = machine.setting.region_of(machine.side, pointer);
+    let is_sure = machine.engine.space.object_around(address, length).is_some();
+    let is_made = machine.math().is_nonzero(length);
+    let guard = machine.engine.space.math.all([machine.ledger.reached, machine.guard, is_made]);
+    if !is_sure && matches!(machine.program.function.values[pointer].ty, Type::Pointer { null_is_valid: false, .. }) {
+        let mut base = pointer;
+        while let Op::Offset { step: Step::Member { .. }, in_bounds: true } = machine.program.function.op(base) {
+            base = machine.program.operand(base, 0);
+        }
+        // What was computed in an earlier step may be gone.
+        let is_kept = machine.registers.contains_key(&base) || machine.program.blocks[base].is_none();
+        let base = if is_kept { machine.value(base, machine.engine.space.pointer_width).bits } else { address };
+        machine.hazard(Kind::NullDeref, "the pointer is not null", |math| {
+            let is_null = math.is_zero(base);
+            math.and(is_made, is_null)
+        });
+    }
+    let label = match machine.side {
+        Side::First => Label { guard, ..assume_valid(machine, request, is_sure, is_made) },
+        Side::Second => {
+            let made = machine.engine.space.math.and(machine.guard, is_made);
+            if machine.engine.space.math.sum(address).parts.len() > 1 || !is_sure {
+                address = machine.ledger.adopt(machine.engine, made, address, length);
+            }
+            Label { guard, ..inherit(machine, Request { address, ..request }, made) }
+        }
+    };
+    let label = machine.engine.space.labels.intern(label);
+    let access = Access { region, address, length, label, is_write };
+    if machine.side == Side::First && !machine.ledger.accesses.contains(&access) {
+        machine.ledger.accesses.push(access);
+    }
+    Target { region, address, label: Some(label) }
+}
+
+fn request(machine: &mut Machine, access: stack_ir::Access, size: u32, is_write: bool) -> Request {
+    let (address, length) = (machine.sure_operand(0), machine.engine.space.size(size.into()));
+    let around = machine.engine.space.object_around(address, length);
+    let is_aligned = around.is_some_and(|(object, offset)| {
+        let zeros = machine.math().trailing_zeros(offset).min(32);
+        machine.engine.space.objects[object].alignment.min(1 << zeros) >= access.alignment.into()
+    });
+    if access.alignment > 1 && !is_aligned {
+        require_alignment(machine, address, access.alignment);
+    }
+    Request { pointer: machine.program.operand(machine.site, 0), address, length, tag: access.tag, is_write }
+}
+
+fn in_memory_order(machine: &mut Machine, value: Term) -> Term {
+    if machine.program.version.module.symbols.is_big_endian { machine.math().swap_bytes(value) } else { value }
+}
+
+/// What the first version's being defined says of an access.
+fn assume_valid(machine: &mut Machine, request: Request, is_sure: bool, is_made: Term) -> Label {
+    let Request { pointer, address, length, tag, .. } = request;
+    let is_shared = machine.setting.region_of(Side::First, pointer) == SHARED;
+    let message = "the access overlaps none of another type";
+    let tag = tag.filter(|_| is_shared && machine.counts(Kind::StrictAliasing, message));
+    let mut label = Label { guard: Term::TRUE, tag, owners: SmallVec::new() };
+    if is_sure {
+        return label;
+    }
+    let is_bounded = machine.counts(Kind::BufferOverflow, IN_BOUNDS);
+    let (program, setting) = (machine.program, machine.setting);
+    let mut owner = |&source: &Source| match source {
+        Source::Parameter(value) => {
+            let message = "no other pointer reaches what a 'restrict' parameter does";
+            let is_restricted = program.function.restricted.contains(&value) && machine.counts(Kind::Restrict, message);
+            let is_told_apart = is_bounded || !program.function.restricted.is_empty();
+            is_told_apart.then_some(Owner::Parameter { value, is_restricted, is_bounded })
+        }
+        Source::Call(call) => (is_bounded && is_allocator(program, call)).then_some(Owner::Block(call)),
+        Source::Global(_) | Source::Slot(_) => {
+            setting.object_of(Side::First, source).filter(|_| is_bounded).map(Owner::Object)
+        }
+    };
+    label.owners = program.origins.sources(pointer).iter().map(&mut owner).collect::<Option<_>>().unwrap_or_default();
+    if is_bounded {
+        let wrong = match known_objects(machine, pointer)[..] {
+            [object] => outside(&mut machine.engine.space, object, address, length),
+            _ => overflows(machine.math(), Operator::Add, address, length, false),
+        };
+        let wrong = machine.math().and(is_made, wrong);
+        machine.forbid(wrong, IN_BOUNDS);
+    }
+    label
+}
+
+/// What is known of the second version's access, from one of the first or from its address.
+fn inherit(machine: &mut Machine, request: Request, made: Term) -> Label {
+    let Request { pointer, address, length, tag, is_write } = request;
+    let around = machine.engine.space.object_around(address, length).map(|pair| pair.0);
+    let covered = machine.ledger.cover(machine.engine, made, address, length);
+    let objects = known_objects(machine, pointer);
+    let is_outside = match objects[..] {
+        [object] => outside(&mut machine.engine.space, object, address, length),
+        _ => Term::TRUE,
+    };
+    if machine.is_audited() {
+        let [first, second] = [Side::First, Side::Second].map(|side| machine.setting.program(side).version.module);
+        let is_typed_alike = tag.is_none_or(|own| {
+            let theirs = covered.as_ref().and_then(|label| label.tag);
+            let ancestors = std::iter::successors(theirs, |&tag| first.symbols.types[tag].parent);
+            let is_bytes = second.symbols.types[own].parent.is_none_or(|it| second.symbols.types[it].parent.is_none());
+            is_bytes || ancestors.into_iter().any(|tag| first.type_names[tag] == second.type_names[own])
+        });
+        let is_named = around.is_some() || machine.setting.region_of(Side::Second, pointer) != SHARED;
+        let is_constant = objects.iter().any(|&object| machine.engine.space.objects[object].table.is_some());
+        let is_unbounded = covered.is_none() || objects.len() == 1;
+        let wrong = match () {
+            _ if !is_typed_alike && !(is_named && covered.is_none()) || is_write && is_constant => Term::TRUE,
+            _ if is_unbounded => machine.engine.space.math.and(made, is_outside),
+            _ => Term::FALSE,
+        };
+        machine.forbid(wrong, "the second version may access memory that the first does not, or as another type");
+        if !machine.program.function.restricted.iter().all(|it| is_restricted_in_first(machine, *it)) {
+            machine.forbid(Term::TRUE, "the second version has a new 'restrict' parameter");
+        }
+    }
+    covered.unwrap_or_else(|| {
+        let is_inside = machine.math().not(is_outside);
+        let is_owned = around.is_none()
+            && is_inside != Term::FALSE
+            && machine.engine.confirms(machine.ledger.context, made, is_inside);
+        Label {
+            guard: Term::TRUE,
+            tag: None,
+            owners: objects.into_iter().filter(|_| is_owned).map(Owner::Object).collect(),
+        }
+    })
+}
+
+fn is_restricted_in_first(machine: &Machine, parameter: Value) -> bool {
+    let first = &machine.setting.first().function;
+    let mut twins = machine.program.function.arguments.iter().zip(&first.arguments);
+    twins.any(|(&own, twin)| own == parameter && first.restricted.contains(twin))
+}
+
+/// Empty unless all that the pointer may be based on are objects of a known size.
+fn known_objects(machine: &Machine, pointer: Value) -> Vec<ObjectId> {
+    let object = |&source: &Source| {
+        machine.setting.object_of(machine.side, source).filter(|&id| machine.engine.space.objects[id].size.is_some())
+    };
+    machine.program.origins.sources(pointer).iter().map(object).collect::<Option<_>>().unwrap_or_default()
+}
+
+fn outside(space: &mut Space, object: ObjectId, address: Term, length: Term) -> Term {
+    let (start, size) = (space.objects[object].address, space.size(space.objects[object].size.unwrap_or(0)));
+    let math = &mut space.math;
+    let (offset, room) = (math.subtract(address, start), math.subtract(size, length));
+    let ways = [math.less(size, length, false), math.less(room, offset, false)];
+    math.any(ways)
+}

@@ -1,0 +1,376 @@
+//! Skips to the last round of a loop that only the first version has, if it only counts, fills and copies.
+
+use std::rc::Rc;
+
+use solver_shim::{Op as Gate, Term, to_signed};
+use stack_ir::{BlockId, Op};
+use stack_kinds::Kind;
+
+use super::formals::{self, Formal, Home, Informed};
+use super::guesses::{Guess, Sources, guesses};
+use super::round::Round;
+use super::weeding::Dropped;
+use crate::execute::{Access, Engine, Guard, Ledger, Mode, Region, Register, Setting, Side, Stop, Thread, run};
+use crate::oracle::Answer;
+use crate::symbolic::{self, Atom, Contents, Label, LabelId, Name, Node, Space, Substitution, Write, leaves};
+
+pub struct Summary {
+    header: BlockId,
+    round: Rc<Round>,
+    sweeps: Vec<Sweep>,
+    /// Whether a formula in the number of rounds gives all that the loop computes and tests.
+    pub is_exact: bool,
+}
+
+/// A store that moves on by its own size in each round.
+struct Sweep {
+    to: Range,
+    source: Source,
+    size: u32,
+    is_downward: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Range {
+    region: Region,
+    /// In formals.
+    address: Term,
+    label: LabelId,
+}
+
+enum Source {
+    Byte(Term),
+    Copy(Range),
+}
+
+/// One use of a summary.
+struct Use<'u, 'a> {
+    summary: &'u Summary,
+    setting: &'u Setting<'a>,
+    entry: &'u Thread,
+    name: Name,
+    formals: Vec<Formal>,
+    guesses: Vec<Guess>,
+    starts: Substitution,
+    /// Binds the formals to what they are in the first round.
+    first_round: Substitution,
+}
+
+impl Summary {
+    pub fn of(space: &mut Space, setting: &Setting, header: BlockId, round: Rc<Round>) -> Option<Summary> {
+        let (program, end) = (setting.first(), round.end.as_ref()?);
+        let id = program.loop_of(header)?;
+        if program.blocks_of(id).any(|block| program.loop_of(block) != Some(id)) {
+            return None;
+        }
+        let mut sweeps = Vec::new();
+        for (region, &last) in end.memory.iter_enumerated() {
+            let (mut memory, base) = (last, formals::memory(space, region));
+            while memory != base {
+                let Node::Write(write) = space.memories[memory] else { return None };
+                sweeps.insert(0, sweep(space, &round, region, &write)?);
+                memory = write.before;
+            }
+        }
+        let is_counted = |leaf: &Term| round.steps.contains_key(leaf) || setting.arguments.contains(leaf);
+        let is_exact = round.tests.iter().all(|&test| leaves(space, test).iter().all(is_counted))
+            && end.registers.iter().all(|&(value, register)| {
+                let width = space.math.width(register.bits);
+                round.steps.contains_key(&Formal::new(space, Side::First, Home::Bits(value), width).now)
+            });
+        Some(Summary { header, round, sweeps, is_exact })
+    }
+
+    /// The thread at the start of a round, and what is known of it. The caller may assume that it is the last round.
+    pub fn apply<'a>(
+        &self,
+        engine: &mut Engine<'a>,
+        setting: &Setting<'a>,
+        ledger: &mut Ledger,
+        entry: &Thread,
+        (name, dropped): (Name, &mut Dropped),
+    ) -> Option<(Thread, Term)> {
+        let mut inner = engine.ledger(ledger.context, &ledger.accesses);
+        engine.assume(inner.context, entry.guard.term());
+        inner.reached = engine.space.math.and(inner.reached, entry.guard.term());
+        let it = Use::new(engine, &inner, self, setting, entry, name);
+        let (none, count) = (engine.space.size(0), engine.space.named(it.name.clone(), engine.space.pointer_width));
+        let mut values = it.values(engine, entry, none);
+        dropped.weed(engine, &inner, &it.guesses, &mut values);
+        let exit = loop {
+            let (head, facts) = it.at(engine, &inner, dropped, count);
+            let mut round = engine.ledger(inner.context, &inner.accesses);
+            engine.assume(round.context, facts);
+            let layer = run(engine, &mut round, setting, Side::First, &head, Mode::Exact(&[])).ok()?;
+            let is_inside = |stop: &&Stop| {
+                setting.first().loop_of(stop.thread().place.block) == setting.first().loop_of(self.header)
+            };
+            let stops: Vec<&Stop> = layer.stops.iter().filter(is_inside).collect();
+            let [Stop::Block(end)] = stops[..] else { return None };
+            let (exit, next) = (engine.extend(round.context), engine.space.math.offset(count, 1));
+            let leaves = engine.space.math.not(end.guard.term());
+            engine.assume(exit, leaves);
+            round.context = engine.extend(round.context);
+            engine.assume(round.context, end.guard.term());
+            let mut values = it.values(engine, end, next);
+            if !dropped.weed(engine, &round, &it.guesses, &mut values) {
+                break (it.sweeps_on(engine, &round, end, count) && it.ends(engine, &round, next)).then_some(exit)?;
+            }
+        };
+        let mut last = count;
+        if let Answer::Possible(mut example) = engine.oracle.solve(&mut engine.space, exit, Term::TRUE) {
+            let guess = engine.space.size(example.value(&engine.space, count) as u64);
+            let is_fixed = engine.space.math.eq(count, guess);
+            last = if engine.oracle.proves(&mut engine.space, exit, Term::TRUE, is_fixed) { guess } else { count };
+        }
+        let (head, facts) = it.at(engine, &inner, dropped, last);
+        for sweep in &self.sweeps {
+            let source = if let Source::Copy(range) = sweep.source { Some((range, false)) } else { None };
+            for (range, is_write) in source.into_iter().chain([(sweep.to, true)]) {
+                let (address, length, label) = it.swept(engine, &inner, sweep, range, last);
+                ledger.accesses.push(Access { region: range.region, address, length, label, is_write });
+            }
+        }
+        Some((Thread { guard: entry.guard.clone(), ..head }, engine.space.math.implies(entry.guard.term(), facts)))
+    }
+}
+
+impl<'u, 'a> Use<'u, 'a> {
+    fn new(
+        engine: &mut Engine<'a>,
+        ledger: &Ledger,
+        summary: &'u Summary,
+        setting: &'u Setting<'a>,
+        entry: &'u Thread,
+        name: Name,
+    ) -> Self {
+        let (formals, guesses_so_far, starts, first_round) = Default::default();
+        let mut it = Use { summary, setting, entry, name, formals, guesses: guesses_so_far, starts, first_round };
+        for &(value, Register { bits, poison }) in &entry.registers {
+            for (home, start) in [(Home::Poison(value), poison), (Home::Bits(value), bits)] {
+                let width = engine.space.math.width(start);
+                let formal = Formal::new(&mut engine.space, Side::First, home, width);
+                it.starts.bind(formal.start, start);
+                it.first_round.bind(formal.now, start);
+                it.formals.push(formal);
+            }
+        }
+        for (region, &memory) in entry.memory.iter_enumerated() {
+            it.first_round.bind_memory(formals::memory(&mut engine.space, region), memory);
+        }
+        // The round's own accesses say what may be assumed of the cells that it reads.
+        let mut outlook = engine.ledger(ledger.context, &ledger.accesses);
+        outlook.reached = ledger.reached;
+        _ = run(
+            engine,
+            &mut outlook,
+            setting,
+            Side::First,
+            &Thread { guard: Guard::default(), ..entry.clone() },
+            Mode::Exact(&[]),
+        );
+        for &cell in &summary.round.cells {
+            let address = it.first_round.term(&mut Informed(engine, &outlook), cell.address);
+            let label = summary.label_of(engine, cell.region, cell.size, address, &outlook);
+            let value = symbolic::read(&mut engine.space, entry.memory[cell.region], address, cell.size, label);
+            let formal = Formal::new(&mut engine.space, Side::First, Home::Cell(cell), 8 * cell.size);
+            it.starts.bind(formal.now, value);
+            it.first_round.bind(formal.now, value);
+        }
+        for sweep in &summary.sweeps {
+            let data = match sweep.source {
+                Source::Byte(byte) => byte,
+                Source::Copy(range) => range.address,
+            };
+            [sweep.to.address, data]
+                .into_iter()
+                .for_each(|term| _ = it.first_round.term(&mut Informed(engine, &outlook), term));
+        }
+        let sources = Sources { formals: &it.formals, first: &summary.round, second: None, factor: 1, is_rich: false };
+        it.guesses = guesses(&mut engine.space, &sources);
+        it.guesses.retain(|guess| !reads_memory(&engine.space, guess.formula));
+        it
+    }
+
+    fn values(&self, engine: &mut Engine, thread: &Thread, count: Term) -> Substitution {
+        let mut values = self.starts.clone();
+        values.bind(formals::count(&mut engine.space), count);
+        for (formals, (_, register)) in self.formals.chunks(2).zip(&thread.registers) {
+            values.bind(formals[0].now, register.poison);
+            values.bind(formals[1].now, register.bits);
+        }
+        values
+    }
+
+    /// The thread after `count` rounds, and the invariant.
+    fn at(&self, engine: &mut Engine<'a>, ledger: &Ledger, dropped: &Dropped, count: Term) -> (Thread, Term) {
+        let (mut thread, mut values) = (self.swept_thread(engine, ledger, count), self.starts.clone());
+        values.bind(formals::count(&mut engine.space), count);
+        let loader = &mut Informed(engine, ledger);
+        for (formals, (_, register)) in self.formals.chunks(2).zip(&mut thread.registers) {
+            let [poison, bits] =
+                [0, 1].map(|at| dropped.settle(loader, &self.name, &self.guesses, &formals[at], &mut values));
+            *register = Register { bits, poison };
+        }
+        let facts = dropped.facts(loader, &self.guesses, &mut values);
+        (thread, engine.space.math.all(facts))
+    }
+
+    fn swept_thread(&self, engine: &mut Engine<'a>, ledger: &Ledger, count: Term) -> Thread {
+        let mut thread = Thread { guard: Guard::default(), ..self.entry.clone() };
+        for sweep in &self.summary.sweeps {
+            let (address, length, label) = self.swept(engine, ledger, sweep, sweep.to, count);
+            let contents = match sweep.source {
+                Source::Byte(byte) => Contents::Fill(self.first_round.clone().term(&mut engine.space, byte)),
+                Source::Copy(range) => {
+                    let (from, _, label) = self.swept(engine, ledger, sweep, range, count);
+                    let source = symbolic::snapshot(
+                        &mut engine.space,
+                        self.entry.memory[range.region],
+                        from,
+                        length,
+                        Some(label),
+                    );
+                    Contents::Copy { source, from }
+                }
+            };
+            let before = thread.memory[sweep.to.region];
+            thread.memory[sweep.to.region] =
+                engine.space.write(Write { before, address, length, contents, label: Some(label) });
+        }
+        thread
+    }
+
+    /// The address, length and label of what `count` rounds access.
+    fn swept(
+        &self,
+        engine: &mut Engine,
+        ledger: &Ledger,
+        sweep: &Sweep,
+        range: Range,
+        count: Term,
+    ) -> (Term, Term, LabelId) {
+        let space = &mut engine.space;
+        let (start, length) =
+            (self.first_round.clone().term(space, range.address), space.math.scale(count, sweep.size.into()));
+        let end = space.math.offset(start, sweep.size.into());
+        let address = if sweep.is_downward { space.math.subtract(end, length) } else { start };
+        let is_made = space.math.is_nonzero(length);
+        let label = Label { guard: space.math.and(ledger.reached, is_made), ..space.labels[range.label].clone() };
+        (address, length, space.labels.intern(label))
+    }
+
+    /// Whether the round that ends as `end` adds one piece to each sweep, with its label, and writes nothing else.
+    fn sweeps_on(&self, engine: &mut Engine<'a>, ledger: &Ledger, end: &Thread, count: Term) -> bool {
+        let next = engine.space.math.offset(count, 1);
+        for sweep in &self.summary.sweeps {
+            let source = if let Source::Copy(range) = sweep.source { Some(range) } else { None };
+            for range in source.into_iter().chain([sweep.to]) {
+                let (address, length, _) =
+                    self.swept(engine, ledger, sweep, range, if sweep.is_downward { next } else { count });
+                let piece = if sweep.is_downward { address } else { engine.space.math.add(address, length) };
+                let (size, wanted) = (engine.space.size(sweep.size.into()), engine.space.labels[range.label].clone());
+                let mut is_piece = |access: &Access| {
+                    let label = engine.space.labels[access.label].clone();
+                    let is_here = engine.space.math.eq(access.address, piece);
+                    let is_made = engine.space.math.and(label.guard, is_here);
+                    (access.length, label.tag, &label.owners) == (size, wanted.tag, &wanted.owners)
+                        && engine.confirms(ledger.context, Term::TRUE, is_made)
+                };
+                if !ledger.accesses.iter().rev().take(MOST_ACCESSES).any(&mut is_piece) {
+                    return false;
+                }
+            }
+        }
+        let expected = self.swept_thread(engine, ledger, next).memory;
+        let mut memories = expected.into_iter().zip(&end.memory);
+        engine.rigour == crate::execute::Rigour::Sketch
+            || memories
+                .all(|(expected, &actual)| engine.compare(ledger.context, Term::TRUE, [expected, actual], &[]).is_ok())
+    }
+
+    /// Whether the loop surely ends, because its count never wraps, or may be assumed to.
+    fn ends(&self, engine: &mut Engine, ledger: &Ledger, next: Term) -> bool {
+        let goes_up = engine.space.math.is_nonzero(next);
+        let (function, header) = (&self.setting.first().function, self.summary.header);
+        let mut latches =
+            self.setting.first().flow.latches(header).map(|latch| &function.values[function.terminator(latch)]);
+        let latch =
+            latches.find(|it| matches!(it.op, Op::Jump { must_progress: true } | Op::Branch { must_progress: true }));
+        engine.oracle.proves(&mut engine.space, ledger.context, Term::TRUE, goes_up)
+            || latch.is_some_and(|latch| engine.assumptions.allows(Kind::InfiniteLoop, latch.position, "the loop ends"))
+    }
+}
+
+/// How far back the accesses of a round are sought.
+const MOST_ACCESSES: usize = 64;
+
+impl Summary {
+    /// That of an access in the first round. A guess may be about any term, so it need not be made.
+    fn label_of(&self, engine: &Engine, region: Region, size: u32, address: Term, outlook: &Ledger) -> Option<LabelId> {
+        let is_it = |access: &&Access| {
+            (access.region, access.address, engine.space.math.as_constant(access.length))
+                == (region, address, Some(size.into()))
+        };
+        outlook.accesses.iter().rev().find(is_it).map(|access| access.label)
+    }
+}
+
+fn reads_memory(space: &Space, formula: Term) -> bool {
+    let mut reads = false;
+    space.math.walk(&[formula], |term| {
+        reads |= matches!(space.atom(term), Some(Atom::Read { .. } | Atom::Apply { .. }));
+        space.math.operands(term)
+    });
+    reads
+}
+
+fn sweep(space: &mut Space, round: &Round, region: Region, write: &Write) -> Option<Sweep> {
+    let size = space.math.as_constant(write.length).filter(|&size| size < 1 << 20)? as u32;
+    let step = stride(space, round, write.address).filter(|step| step.unsigned_abs() == size.into())?;
+    let copy = |space: &mut Space, address: Term| {
+        let access = round.accesses.iter().find(|access| access.address == address && !access.is_write)?;
+        let range = Range { region: access.region, address, label: access.label };
+        (stride(space, round, address) == Some(step)).then_some(Source::Copy(range))
+    };
+    let source = match write.contents {
+        Contents::Fill(byte) => Source::Byte(byte),
+        Contents::Copy { from, .. } => copy(space, from)?,
+        Contents::Value(value) => match space.atom(value).cloned() {
+            Some(Atom::Read { address, .. }) if stride(space, round, address) != Some(0) => copy(space, address)?,
+            _ => {
+                let byte = space.math.resize(value, 8, false);
+                (space.math.concatenate(&vec![byte; size as usize]) == value).then_some(Source::Byte(byte))?
+            }
+        },
+    };
+    if matches!(source, Source::Byte(byte) if stride(space, round, byte) != Some(0)) {
+        return None;
+    }
+    Some(Sweep {
+        to: Range { region, address: write.address, label: write.label? },
+        source,
+        size,
+        is_downward: step < 0,
+    })
+}
+
+/// What a round adds to a term, unless something overflows.
+fn stride(space: &mut Space, round: &Round, term: Term) -> Option<i128> {
+    let (sum, width) = (space.math.sum(term), space.math.width(term));
+    let mut total = 0u128;
+    for &(part, factor) in &sum.parts {
+        let own = match (space.atom(part), space.math.op(part), space.math.operands(part).to_vec()) {
+            (Some(&Atom::Read { address, .. }), ..) => stride(space, round, address).filter(|&it| it == 0)?,
+            (_, Gate::Variable, _) if round.end.as_ref()?.registers.iter().any(|it| it.1.bits == part) => 0,
+            (_, Gate::Variable, _) => match round.steps.get(&part) {
+                Some(&step) => to_signed(space.math.width(step), space.math.as_constant(step)?),
+                None => 0,
+            },
+            (_, Gate::ZeroExtend | Gate::SignExtend | Gate::Truncate, inner) => stride(space, round, inner[0])?,
+            (.., operands) => operands.into_iter().all(|it| stride(space, round, it) == Some(0)).then_some(0)?,
+        };
+        total = total.wrapping_add((own as u128).wrapping_mul(factor));
+    }
+    Some(to_signed(width, total & solver_shim::mask(width)))
+}

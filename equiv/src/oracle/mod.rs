@@ -1,0 +1,8 @@
+//! Answers questions about terms, under what is known at a point of the proof.
+
+mod contexts;
+mod lemmas;
+mod queries;
+
+pub use contexts::Context;
+pub use queries::{Answer, Oracle};

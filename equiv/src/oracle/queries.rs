@@ -1,0 +1,178 @@
+//! Starts each query from its condition alone, and adds the facts and lemmas that its solutions break.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use solver_shim::{Op, Outcome, Solver, Strategy, Term};
+
+use super::contexts::{Context, Contexts};
+use super::lemmas::lemmas;
+use crate::symbolic::{Space, Valuation};
+
+/// What one call of Boolector may take, and how often a query is solved again.
+const STEPS_PER_CALL: u64 = 8_000;
+const MOST_ROUNDS: usize = 80;
+/// Looking at this many facts costs one step.
+const FACTS_PER_STEP: usize = 100;
+
+pub struct Oracle {
+    pub contexts: Contexts,
+    solver: Solver,
+    /// For a condition, sets of facts that rule it out.
+    refutations: FxHashMap<Term, Vec<Vec<Term>>>,
+    supports: FxHashMap<Term, Rc<[Term]>>,
+    /// The last whole solution, which is likely to satisfy most facts again.
+    preferred: Rc<FxHashMap<Term, u128>>,
+    current: Facts,
+}
+
+/// Those of the context that was last asked about.
+#[derive(Default)]
+struct Facts {
+    of: Option<(Context, usize)>,
+    list: Rc<[Term]>,
+    set: FxHashSet<Term>,
+}
+
+pub enum Answer {
+    Impossible,
+    /// It proves nothing: facts leave out what loops and callees do.
+    Possible(Box<Valuation>),
+    Unknown,
+}
+
+impl Oracle {
+    pub fn new(budget: u64) -> Oracle {
+        let (contexts, refutations, supports, preferred, current) = Default::default();
+        let solver = Solver::new(Strategy::Fast, STEPS_PER_CALL, budget);
+        Oracle { contexts, solver, refutations, supports, preferred, current }
+    }
+
+    pub fn steps_left(&self) -> u64 {
+        self.solver.steps_left()
+    }
+
+    pub fn set_budget(&mut self, steps: u64) {
+        self.solver.set_steps_left(steps);
+    }
+
+    pub fn spend(&mut self, steps: u64) {
+        self.solver.spend(steps);
+    }
+
+    /// Whether `conclusion` surely holds where `premise` does.
+    pub fn proves(&mut self, space: &mut Space, context: Context, premise: Term, conclusion: Term) -> bool {
+        let wrong = space.math.not(conclusion);
+        let condition = space.math.and(premise, wrong);
+        matches!(self.solve(space, context, condition), Answer::Impossible)
+    }
+
+    /// Whether `condition` can hold in a context.
+    pub fn solve(&mut self, space: &mut Space, context: Context, condition: Term) -> Answer {
+        if condition == Term::FALSE {
+            return Answer::Impossible;
+        }
+        let of = Some((context, self.contexts.own_facts(context).len()));
+        if self.current.of != of {
+            let list = self.contexts.facts(&mut space.math, context);
+            self.current = Facts { of, set: list.iter().copied().collect(), list: list.into() };
+        }
+        let is_known = |facts: &Vec<Term>| facts.iter().all(|fact| self.current.set.contains(fact));
+        if self.refutations.get(&condition).is_some_and(|known| known.iter().any(is_known))
+            || self.is_plainly_false(space, condition)
+        {
+            return Answer::Impossible;
+        }
+        let _span = tracing::debug_span!("query").entered();
+        self.refine(space, condition)
+    }
+
+    fn refine(&mut self, space: &mut Space, condition: Term) -> Answer {
+        let (facts, mut used) = (self.current.list.clone(), Vec::new());
+        let (mut active, mut is_active) = (vec![condition], FxHashSet::from_iter([condition]));
+        let mut valuation = Valuation::new(FxHashMap::default(), self.preferred.clone());
+        for round in 0..MOST_ROUNDS {
+            self.spend(1 + (facts.len() / FACTS_PER_STEP) as u64);
+            if self.steps_left() == 0 {
+                break;
+            }
+            let mut variables: Vec<Term> = active.iter().flat_map(|&term| self.support(space, term).to_vec()).collect();
+            variables.sort_unstable();
+            variables.dedup();
+            variables.iter().for_each(|&variable| self.solver.suggest(variable, valuation.value(space, variable)));
+            let model = match self.solver.solve(&mut space.math, &active, &[]) {
+                Ok(model) => model,
+                Err(Outcome::Unsat) => {
+                    tracing::debug!(round, facts = used.len(), of = facts.len(), "impossible");
+                    self.refutations.entry(condition).or_default().push(used);
+                    return Answer::Impossible;
+                }
+                Err(_) => break,
+            };
+            let solution = variables.iter().filter_map(|&it| Some((it, model.value(it)?))).collect();
+            valuation = Valuation::new(solution, self.preferred.clone());
+            variables.iter().for_each(|&variable| _ = valuation.value(space, variable));
+            let near: FxHashSet<Term> = valuation.variables.iter().copied().collect();
+            let mut added = lemmas(space, &mut valuation);
+            added.retain(|&lemma| is_active.insert(lemma));
+            // Facts that share no variable with the query seldom refute it, and wait until no others are broken.
+            for is_near in [true, false] {
+                if !is_near && !added.is_empty() {
+                    break;
+                }
+                for &fact in &*facts {
+                    let is_due = !is_near || self.support(space, fact).iter().any(|it| near.contains(it));
+                    if is_due && !valuation.holds(space, fact) && is_active.insert(fact) {
+                        used.push(fact);
+                        added.push(fact);
+                    }
+                }
+            }
+            if added.is_empty() {
+                tracing::debug!(round, facts = used.len(), of = facts.len(), "possible");
+                let values: Vec<_> = valuation.variables.clone();
+                let values: Vec<_> = values.into_iter().map(|it| (it, valuation.value(space, it))).collect();
+                valuation.detach();
+                Rc::make_mut(&mut self.preferred).extend(values);
+                return Answer::Possible(Box::new(valuation));
+            }
+            active.extend(added);
+        }
+        tracing::debug!(facts = used.len(), of = facts.len(), "unknown");
+        Answer::Unknown
+    }
+
+    /// Whether the facts and its own conjuncts contradict a condition as they stand.
+    fn is_plainly_false(&self, space: &mut Space, condition: Term) -> bool {
+        let mut conjuncts = Vec::new();
+        space.math.split_conjuncts(condition, &mut conjuncts);
+        let is_given = |term: Term| self.current.set.contains(&term) || conjuncts.contains(&term);
+        fn is_true(space: &Space, term: Term, is_given: &impl Fn(Term) -> bool, fuel: &mut u32) -> bool {
+            *fuel = fuel.saturating_sub(1);
+            let mut operands = space.math.operands(term).iter();
+            is_given(term)
+                || match space.math.op(term) {
+                    Op::And if *fuel > 0 => operands.all(|&operand| is_true(space, operand, is_given, fuel)),
+                    Op::Or if *fuel > 0 => operands.any(|&operand| is_true(space, operand, is_given, fuel)),
+                    _ => false,
+                }
+        }
+        conjuncts.iter().any(|&conjunct| {
+            let opposite = space.math.not(conjunct);
+            is_true(space, opposite, &is_given, &mut 200)
+        })
+    }
+
+    /// The variables of a term, as the solver sees it.
+    fn support(&mut self, space: &Space, term: Term) -> Rc<[Term]> {
+        let find = || {
+            let mut variables = Vec::new();
+            space.math.walk(&[term], |inner| {
+                variables.extend((space.math.op(inner) == Op::Variable).then_some(inner));
+                space.math.operands(inner)
+            });
+            variables.into()
+        };
+        self.supports.entry(term).or_insert_with(find).clone()
+    }
+}

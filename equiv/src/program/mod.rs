@@ -1,0 +1,9 @@
+//! One version in SSA form, and what can be known of it without running it.
+
+mod lifetimes;
+mod liveness;
+mod origins;
+mod prepared;
+
+pub use origins::Source;
+pub use prepared::{Place, Program};

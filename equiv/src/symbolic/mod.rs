@@ -1,0 +1,21 @@
+//! Terms for values and for memory.
+
+mod algebra;
+mod comparison;
+mod definitions;
+mod memory;
+mod objects;
+mod reading;
+mod space;
+mod substitution;
+mod valuation;
+
+pub use algebra::Algebra;
+pub use comparison::{difference, differing_writes, footprints_since, without_objects};
+pub use definitions::definition;
+pub use memory::{Contents, Footprint, Frame, Known, Label, LabelId, Memory, Node, Owner, Write};
+pub use objects::{ObjectId, Table};
+pub use reading::{read, read_surely, snapshot};
+pub use space::{Atom, Name, Space};
+pub use substitution::{Loader, Substitution, leaves};
+pub use valuation::{Conflict, Valuation};
