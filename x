@@ -12,6 +12,7 @@ usage: ./x COMMAND [--llvm N]
   install --prefix DIR  build and install
   dist                  make a .deb and a tarball in target/dist
   bench [ARGS...]       measure cost and compare findings on real projects (--help for more)
+  mutants [ARGS...]     hunt false proofs of stack-equiv with mutants (--help for more)
 
 N is 16 to 22, and defaults to the installed clang's version. On Debian and Ubuntu, missing
 packages are installed. Elsewhere they are named.
@@ -31,13 +32,13 @@ while (($#)); do
     --llvm=* | --prefix=*) set -- "${1%%=*}" "${1#*=}" "${@:2}" && continue ;;
     --llvm) llvm=${2:-} && [[ $llvm =~ ^(1[6-9]|2[0-2])$ ]] || fail "--llvm takes a version from 16 to 22" ;;
     --prefix) prefix=${2:-} && [[ $prefix ]] || fail "--prefix takes a directory" ;;
-    *) [[ $command == test || $command == bench ]] || fail "unknown argument '$1'; run ./x for help"
+    *) [[ $command =~ ^(test|bench|mutants)$ ]] || fail "unknown argument '$1'; run ./x for help"
        extra+=("$1") && shift && continue ;;
   esac
   shift 2
 done
 case $command in
-  demo | build | test | dist | bench) ;;
+  demo | build | test | dist | bench | mutants) ;;
   install) [[ $prefix ]] || fail "install needs --prefix DIR" ;;
   '' | help | -h | --help) usage && exit ;;
   *) usage >&2 && fail "unknown command '$command'" ;;
@@ -70,4 +71,8 @@ case $command in
   install) install_to "$prefix" ;;
   dist) package ;;
   bench) python3 bench/main.py --clang "$clang" --plugin "$stage/lib/libstack.so" --work "$target/bench" "${extra[@]}" ;;
+  mutants)
+    python3 -B bench/mutants.py --clang "$clang" --plugin "$stage/lib/libstack.so" \
+      --judge "$target/release/stack-mutants" "${extra[@]}"
+    ;;
 esac

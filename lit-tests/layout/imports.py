@@ -77,6 +77,7 @@ MAY_USE = {
     "checker": "solver-shim stack-ir stack-kinds stack-source stack-summary",
     "equiv": "solver-shim stack-ir stack-kinds",
     "equiv-cli": "stack-equivalence stack-ir stack-project stack-source",
+    "mutants": "solver-shim stack-equivalence stack-ir",
     "pass": "stack-checker stack-ir stack-summary",
     "project": "stack-source",
     "scan": "stack-kinds stack-project stack-source stack-summary",
