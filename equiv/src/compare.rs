@@ -37,7 +37,7 @@ pub fn prove(pair: Pair, budget: u64) -> bool {
 fn prover(pair: Pair, budget: u64) -> Result<Prover, String> {
     let mut space = Space::new(&pair.first.module.symbols, pair.first.module.pointer_width);
     let setting = Setting::new(pair, &mut space)?;
-    Ok(Prover::new(Engine::new(space, budget), setting))
+    Ok(Prover::new(Engine::new(space, pair.change, budget), setting))
 }
 
 fn suspicion(prover: &mut Prover, mut example: Valuation) -> Suspicion {

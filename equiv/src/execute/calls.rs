@@ -10,7 +10,7 @@ use super::setting::{SHARED, Side};
 use super::thread::Register;
 use super::{intrinsics, library};
 use crate::pair::Change;
-use crate::symbolic::{self, Atom, Contents};
+use crate::symbolic::{Atom, Contents};
 
 /// The width of what stands for a result with several lanes.
 pub const TOKEN_WIDTH: u32 = 63;
@@ -74,7 +74,7 @@ pub fn call(machine: &mut Machine, own: Call) -> Result<Outcome, Unmodelled> {
         None => (name.to_owned(), arguments),
     };
     let (reads, writes, returns) = (flags.reads_memory, flags.writes_memory, flags.returns != Returns::Never);
-    Ok(Outcome::Event(Event { site, name, arguments, reads, writes, returns, catches: catches(machine) }))
+    Ok(Outcome::Event(Event { site, name, arguments, reads, writes, returns, frees: builtin == Some("free"), catches: catches(machine) }))
 }
 
 /// A lane of a call's result, or whether it threw.
@@ -241,14 +241,7 @@ fn compare_bytes(machine: &mut Machine, pointers: [Term; 2], length: u128, ends_
     for at in 0..length {
         let [a, b] = [0, 1].map(|side| {
             let address = machine.math().offset(pointers[side], at);
-            let target = pointers::prepare(machine, bytes(machine, side + 1, address, one, false));
-            let byte = symbolic::read(
-                &mut machine.engine.space,
-                machine.memory[target.region],
-                target.address,
-                1,
-                target.label,
-            );
+            let byte = pointers::read(machine, bytes(machine, side + 1, address, one, false));
             machine.math().resize(byte, width, false)
         });
         let (mut goes_on, difference) = (machine.math().eq(a, b), machine.math().subtract(a, b));

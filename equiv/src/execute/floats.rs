@@ -3,7 +3,9 @@
 use solver_shim::{Op as Gate, Term, mask, sign_bit, to_signed};
 use stack_ir::{Conversion, FloatOperation, Op};
 
-use crate::symbolic::Space;
+use crate::symbolic::{Atom, Space};
+
+const FROM_INTEGER: &str = "from integer";
 
 pub struct Class {
     pub is_nan: Term,
@@ -30,7 +32,7 @@ pub fn compute(space: &mut Space, op: Op, operands: &[Term], width: u32) -> Opti
             let wide = space.math.resize(a, 128, signed);
             let small = space.math.as_constant(wide).and_then(|it| i32::try_from(to_signed(128, it)).ok());
             let constant = small.and_then(|it| from_number(space, width, it.into()));
-            constant.unwrap_or_else(|| space.uninterpreted("from integer", &[wide], width))
+            constant.unwrap_or_else(|| space.uninterpreted(FROM_INTEGER, &[wide], width))
         }
         (Op::Float(Subtract), &[a, b]) => {
             let negated = space.math.with(Gate::Xor, b, sign_bit(width));
@@ -49,8 +51,17 @@ pub fn compute(space: &mut Space, op: Op, operands: &[Term], width: u32) -> Opti
     })
 }
 
+/// With one rounding or two.
+pub fn multiply_and_add(space: &mut Space, a: Term, b: Term, c: Term) -> Term {
+    if let Some((other, _)) = [(a, b), (b, a)].into_iter().find(|pair| number(space, pair.1) == Some(1.0)) {
+        return commutative(space, FloatOperation::Add, other, c);
+    }
+    let [a, b] = sorted(space, a, b);
+    space.uninterpreted("multiply and add", &[a, b, c], space.math.width(c))
+}
+
 /// The same two terms in whichever order they are given.
-pub fn sorted(space: &mut Space, a: Term, b: Term) -> [Term; 2] {
+fn sorted(space: &mut Space, a: Term, b: Term) -> [Term; 2] {
     let (older, newer) = (a.min(b), a.max(b));
     let is_sorted = space.math.less(older, newer, false);
     [space.math.ite(is_sorted, older, newer), space.math.ite(is_sorted, newer, older)]
@@ -108,6 +119,8 @@ fn commutative(space: &mut Space, operation: FloatOperation, a: Term, b: Term) -
     }
     match number(space, b) {
         Some(it) if it.to_bits() == if adds { -0.0 } else { 1.0f64 }.to_bits() => a,
+        // No integer becomes a negative zero.
+        Some(0.0) if adds && matches!(space.atom(a), Some(Atom::Apply { function, .. }) if **function == *FROM_INTEGER) => a,
         Some(2.0) if !adds => commutative(space, FloatOperation::Add, a, a),
         _ => {
             let sorted = sorted(space, a, b);

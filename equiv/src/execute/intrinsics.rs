@@ -70,10 +70,7 @@ pub fn compute(machine: &mut Machine, name: &str) -> Option<Register> {
                 (floats::magnitude(&mut machine.engine.space, a), machine.math().with(Gate::And, b, sign_bit(width)));
             machine.math().binary(Gate::Or, size, sign)
         }
-        ("fmuladd", &[a, b, c]) => {
-            let [a, b] = floats::sorted(&mut machine.engine.space, a, b);
-            machine.engine.space.uninterpreted(stem, &[a, b, c], width)
-        }
+        ("fmuladd", &[a, b, c]) => floats::multiply_and_add(&mut machine.engine.space, a, b, c),
         _ => {
             let is_named = |known: &&str| name.strip_prefix(known).is_some_and(|rest| rest.starts_with('.'));
             machine.engine.space.uninterpreted(OF_FLOATS.split_whitespace().find(is_named)?, &bits, width)

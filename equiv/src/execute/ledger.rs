@@ -8,6 +8,7 @@ use stack_ir::Value;
 use super::assumptions::Assumptions;
 use super::setting::Region;
 use crate::oracle::{Answer, Context, Oracle};
+use crate::pair::Change;
 use crate::symbolic::{self, Label, LabelId, Memory, ObjectId, Space, Valuation, difference};
 
 /// How many older accesses are kept.
@@ -18,6 +19,7 @@ pub struct Engine<'a> {
     pub oracle: Oracle,
     pub assumptions: Assumptions,
     pub rigour: Rigour,
+    change: Change,
     /// What each call of the first version last returned, for reading an example.
     pub results: BTreeMap<Value, Term>,
     samples: [Valuation; 2],
@@ -64,14 +66,14 @@ pub struct Ledger {
 }
 
 impl<'a> Engine<'a> {
-    pub fn new(space: Space<'a>, budget: u64) -> Engine<'a> {
+    pub fn new(space: Space<'a>, change: Change, budget: u64) -> Engine<'a> {
         let (oracle, samples) = (Oracle::new(budget), [1, 2].map(Valuation::sample));
         Engine {
             space,
             oracle,
             assumptions: Assumptions::default(),
             rigour: Rigour::Sketch,
-            results: BTreeMap::new(),
+            change, results: BTreeMap::new(),
             samples,
         }
     }
@@ -114,6 +116,10 @@ impl<'a> Engine<'a> {
         dead: &[ObjectId],
     ) -> Result<(), Option<Box<Valuation>>> {
         let [first, second] = memories.map(|memory| symbolic::without_objects(&mut self.space, memory, dead));
+        if self.space.without_labels(first) != self.space.without_labels(second) {
+            tracing::trace!("first  {}", self.space.show_memory(first));
+            tracing::trace!("second {}", self.space.show_memory(second));
+        }
         difference(&mut self.space, first, second).into_iter().try_for_each(|differs| {
             let wrong = self.space.math.and(premise, differs);
             self.refute(context, wrong)
@@ -171,6 +177,26 @@ impl Ledger {
 
     /// The label of the first version's accesses to these bytes, if it surely makes one when `guard` holds.
     pub fn cover(&self, engine: &mut Engine, guard: Term, address: Term, length: Term) -> Option<Label> {
+        let groups = self.labels_at(engine, address, length);
+        let group = groups.into_iter().find(|group| engine.confirms(self.context, guard, group.guard))?;
+        Some(Label { guard: engine.space.math.and(self.reached, guard), ..group })
+    }
+
+    /// Makes more of `value`, which was read with this label, in the runs in which the first version reads it too.
+    pub fn speculate(&self, engine: &mut Engine, memory: Memory, (address, size): (Term, u32), label: Option<LabelId>, value: Term) -> Term {
+        let length = engine.space.size(size.into());
+        if label.is_some_and(|label| engine.space.labels[label].tag.is_some()) {
+            return value;
+        }
+        self.labels_at(engine, address, length).into_iter().take(2).fold(value, |otherwise, label| {
+            let (is_made, label) = (label.guard, engine.space.labels.intern(label));
+            let informed = symbolic::read(&mut engine.space, memory, address, size, Some(label));
+            if informed == value { otherwise } else { engine.space.math.ite(is_made, informed, otherwise) }
+        })
+    }
+
+    /// Those of the first version's accesses to these bytes, the most telling first.
+    fn labels_at(&self, engine: &mut Engine, address: Term, length: Term) -> Vec<Label> {
         let covers = |access: &&Access| {
             let math = &mut engine.space.math;
             let ends = math.distance(address, access.address).zip(math.as_constant(length)).map(|(at, n)| at + n);
@@ -194,10 +220,9 @@ impl Ledger {
             let guard = engine.space.math.any(groups.iter().map(|group| group.guard));
             groups.push(Label { guard, tag, owners });
         }
-        let is_wanted = engine.rigour == Rigour::Safety;
+        let is_wanted = engine.rigour == Rigour::Safety && engine.change == Change::Edit;
         groups.retain(|group| is_wanted || group.tag.is_some() || !group.owners.is_empty());
-        let group = groups.into_iter().find(|group| engine.confirms(self.context, guard, group.guard))?;
-        Some(Label { guard: engine.space.math.and(self.reached, guard), ..group })
+        groups
     }
 
     /// Reads what the first version need not read at this very point.
@@ -206,7 +231,8 @@ impl Ledger {
         let address = self.adopt(engine, Term::TRUE, address, length);
         symbolic::read_surely(&mut engine.space, memory, address, size).unwrap_or_else(|| {
             let label = self.cover(engine, Term::TRUE, address, length).map(|label| engine.space.labels.intern(label));
-            symbolic::read(&mut engine.space, memory, address, size, label)
+            let value = symbolic::read(&mut engine.space, memory, address, size, label);
+            self.speculate(engine, memory, (address, size), label, value)
         })
     }
 

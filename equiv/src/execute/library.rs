@@ -8,7 +8,7 @@ use crate::symbolic::{Atom, Space};
 
 /// They read memory, change nothing and return.
 const READERS: &str = "strlen strnlen strcmp strncmp strcasecmp strncasecmp strcoll strchr strrchr strstr strspn \
-                       strcspn strpbrk memchr memrchr memcmp bcmp atoi atol atoll atof getenv wcslen";
+                       strcspn strpbrk memchr memrchr memcmp bcmp atoi atol atoll atof getenv wcslen ferror";
 
 /// They touch no memory that the program can see.
 const ALLOCATORS: &str = "malloc calloc aligned_alloc valloc";

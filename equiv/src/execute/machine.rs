@@ -38,6 +38,8 @@ pub struct Event {
     pub reads: bool,
     pub writes: bool,
     pub returns: bool,
+    /// Whether it frees its first argument.
+    pub frees: bool,
     /// Whether the function goes on if the callee throws.
     pub catches: bool,
 }

@@ -10,6 +10,7 @@ mod ledger;
 mod library;
 mod machine;
 mod pointers;
+mod reshaping;
 mod setting;
 mod state;
 mod thread;

@@ -9,6 +9,7 @@ use super::arithmetic::{overflows, require_alignment};
 use super::ledger::Access;
 use super::library::is_allocator;
 use super::machine::{Machine, Unmodelled};
+use super::reshaping::{Form, for_each_arm, form_of};
 use super::setting::{Region, SHARED, Side};
 use super::thread::Register;
 use crate::program::Source;
@@ -18,10 +19,10 @@ const IN_BOUNDS: &str = "the access stays within its object";
 
 /// An access that is about to be made.
 #[derive(Clone, Copy)]
-pub struct Target {
-    pub region: Region,
-    pub address: Term,
-    pub label: Option<LabelId>,
+struct Target {
+    region: Region,
+    address: Term,
+    label: Option<LabelId>,
 }
 
 /// What an instruction asks for.
@@ -33,6 +34,12 @@ pub struct Request {
     pub length: Term,
     pub tag: Option<TypeTag>,
     pub is_write: bool,
+}
+
+impl Request {
+    fn piece(self, machine: &mut Machine, (offset, size): (u128, u128)) -> Request {
+        Request { address: machine.math().offset(self.address, offset), length: machine.engine.space.size(size as u64), ..self }
+    }
 }
 
 pub fn offset(machine: &mut Machine, step: Step, in_bounds: bool) -> Register {
@@ -70,9 +77,7 @@ pub fn load(machine: &mut Machine, access: stack_ir::Access) -> Result<Register,
         return Err("it loads a type that is not modelled".into());
     };
     let request = request(machine, access, size, false);
-    let target = prepare(machine, request);
-    let stored =
-        symbolic::read(&mut machine.engine.space, machine.memory[target.region], target.address, size, target.label);
+    let stored = read(machine, request);
     let whole = in_memory_order(machine, stored);
     Ok(Register::of(machine.math().resize(whole, width, false)))
 }
@@ -90,10 +95,62 @@ pub fn store(machine: &mut Machine, access: stack_ir::Access) -> Result<(), Unmo
     Ok(())
 }
 
+/// For a request of a constant length.
+pub fn read(machine: &mut Machine, request: Request) -> Term {
+    match form_of(machine, request.address, request.length) {
+        Form::Pieces(pieces) => {
+            let read_piece = |piece| {
+                let request = request.piece(machine, piece);
+                read(machine, request)
+            };
+            let parts: Vec<Term> = pieces.into_iter().map(read_piece).collect();
+            machine.math().concatenate(&parts)
+        }
+        Form::Either(condition, arms) => {
+            let [then, otherwise] = for_each_arm(machine, condition, arms, |it, address| read(it, Request { address, ..request }));
+            machine.math().ite(condition, then, otherwise)
+        }
+        Form::Whole => {
+            let Target { region, address, label } = prepare(machine, request);
+            let (space, memory) = (&mut machine.engine.space, machine.memory[region]);
+            let size = space.math.bounds(request.length).unsigned.0 as u32;
+            let value = symbolic::read(space, memory, address, size, label);
+            match machine.side {
+                Side::First => value,
+                Side::Second => machine.ledger.speculate(machine.engine, memory, (address, size), label, value),
+            }
+        }
+    }
+}
+
 pub fn write(machine: &mut Machine, request: Request, contents: Contents) {
-    let Target { region, address, label } = prepare(machine, request);
-    let write = Write { before: machine.memory[region], address, length: request.length, contents, label };
-    machine.memory[region] = machine.engine.space.write(write);
+    let region = machine.setting.region_of(machine.side, request.pointer);
+    match form_of(machine, request.address, request.length) {
+        Form::Pieces(pieces) => {
+            for (offset, size) in pieces {
+                let (request, at) = (request.piece(machine, (offset, size)), machine.engine.space.size(offset as u64));
+                let contents = match contents {
+                    Contents::Copy { source, from } => Contents::Copy { source, from: machine.math().add(from, at) },
+                    Contents::Fill(_) if size > 16 => contents,
+                    _ => Contents::Value(symbolic::part_of(&mut machine.engine.space, contents, at, size as u32)),
+                };
+                write(machine, request, contents);
+            }
+        }
+        Form::Either(condition, arms) => {
+            let before = machine.memory[region];
+            let [then, otherwise] = for_each_arm(machine, condition, arms, |machine, address| {
+                write(machine, Request { address, ..request }, contents);
+                std::mem::replace(&mut machine.memory[region], before)
+            });
+            machine.memory[region] = machine.engine.space.choose(condition, then, otherwise);
+        }
+        Form::Whole => {
+            let Target { address, label, .. } = prepare(machine, request);
+            let write = Write { before: machine.memory[region], address, length: request.length, contents, label };
+            machine.memory[region] = machine.engine.space.write(write);
+        }
+    }
 }
 
 /// The memory that a copy reads, and the address.
@@ -102,7 +159,7 @@ pub fn source(machine: &mut Machine, request: Request) -> (Memory, Term) {
     (symbolic::snapshot(&mut machine.engine.space, machine.memory[region], address, request.length, label), address)
 }
 
-pub fn prepare(machine: &mut Machine, request: Request) -> Target {
+fn prepare(machine: &mut Machine, request: Request) -> Target {
     let Request { pointer, mut address, length, is_write, .. } = request;
     let region = machine.setting.region_of(machine.side, pointer);
     let is_sure = machine.engine.space.object_around(address, length).is_some();

@@ -3,18 +3,18 @@
 use solver_shim::Term;
 use stack_ir::Value;
 
-use crate::execute::{Engine, Ledger, Region, Side};
+use crate::execute::{Engine, Ledger, Region, Side, Thread};
 use crate::symbolic::{Loader, Memory, Name, Space};
 
 /// Bytes that are at the same address in every round.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Cell {
     pub region: Region,
     pub address: Term,
     pub size: u32,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Home {
     Bits(Value),
     Poison(Value),
@@ -35,6 +35,16 @@ impl Formal {
     pub fn new(space: &mut Space, side: Side, home: Home, width: u32) -> Formal {
         let [now, start] = ["now", "start"].map(|when| space.named(Name::of((when, side, home)), width));
         Formal { side, home, now, start }
+    }
+
+    /// `address` is that of a cell in this run.
+    pub fn value_in(&self, engine: &mut Engine, ledger: &Ledger, thread: &Thread, address: Option<Term>) -> Term {
+        let register = |value| thread.register(value).expect("each way to a place sets the same registers");
+        match self.home {
+            Home::Bits(value) => register(value).bits,
+            Home::Poison(value) => register(value).poison,
+            Home::Cell(cell) => ledger.load(engine, thread.memory[cell.region], address.expect("a cell has a place"), cell.size),
+        }
     }
 }
 

@@ -18,6 +18,8 @@ pub struct Guess {
     pub definition: Option<(Term, Term)>,
     /// A formula that implies it. While that stands, this is held in reserve.
     pub stronger: Option<Term>,
+    /// Whether it is one of many that are seldom true, and so is dropped unless it looks true.
+    pub is_long_shot: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -59,7 +61,7 @@ pub fn guesses(space: &mut Space, sources: &Sources) -> Vec<Guess> {
 impl Guesser<'_, '_> {
     fn add(&mut self, formula: Term, definition: Option<(Term, Term)>, stronger: Option<Term>) {
         if self.space.math.as_constant(formula).is_none() && self.seen.insert(formula) {
-            self.guesses.push(Guess { formula, definition, stronger });
+            self.guesses.push(Guess { formula, definition, stronger, is_long_shot: false });
         }
     }
 
@@ -133,6 +135,10 @@ impl Guesser<'_, '_> {
         let narrow = math.resize(total, width, false);
         let value = math.add(formal.start, narrow);
         self.define(formal, value);
+        if width < self.space.pointer_width && self.constant_step(formal).is_some_and(|step| step != 1 || factor != 1) {
+            let is_small = self.space.math.with(Op::Ult, count, 1 << width);
+            self.add(is_small, None, None);
+        }
         for signed in [true, false] {
             let math = &mut self.space.math;
             let [now, start] = [formal.now, formal.start].map(|it| math.resize(it, wide, signed));
@@ -171,7 +177,8 @@ impl Guesser<'_, '_> {
             is_computed && (step.is_none() || is_rich) && (self.space.math.width(value) == 1) == (width == 1)
         };
         let values: Vec<Term> = first.values.iter().filter(is_wanted).take(MOST_VALUES).copied().collect();
-        for terms in [others.iter().map(|other| other.now).collect(), values] {
+        for (terms, is_long_shot) in [(others.iter().map(|other| other.now).collect(), false), (values, true)] {
+            let before = self.guesses.len();
             for is_exact in [true, false] {
                 for &term in &terms {
                     if (self.space.math.width(term) == width) == is_exact {
@@ -179,6 +186,7 @@ impl Guesser<'_, '_> {
                     }
                 }
             }
+            self.guesses[before..].iter_mut().for_each(|guess| guess.is_long_shot = is_long_shot);
         }
         self.progress(formal);
         for &other in &others {
@@ -250,11 +258,31 @@ impl Guesser<'_, '_> {
             if leaves.iter().filter(|leaf| moves(leaf)).all(|leaf| round.steps.contains_key(leaf)) {
                 let before = earlier.term(self.space, test);
                 self.orders(before);
+                self.approach(round, test);
             }
             if self.sources.is_rich || self.sources.second.is_none() {
                 self.orders(test);
             }
         }
+    }
+
+    /// Two sides that are tested for equality have not passed each other.
+    fn approach(&mut self, round: &Round, test: Term) {
+        let (Op::Eq, &[a, b]) = (self.space.math.op(test), self.space.math.operands(test)) else { return };
+        let (gap, mut first, mut next) = (self.space.math.subtract(a, b), Substitution::default(), Substitution::default());
+        for formal in self.sources.formals {
+            if let Some(&step) = round.steps.get(&formal.now) {
+                first.bind(formal.now, formal.start);
+                next.bind(formal.now, self.space.math.add(formal.now, step));
+            }
+        }
+        let (start, next) = (first.term(self.space, gap), next.term(self.space, gap));
+        let (width, math) = (self.space.math.width(gap), &mut self.space.math);
+        let Some(step) = math.distance(next, gap).filter(|&step| step != 0) else { return };
+        let sign = if step < solver_shim::sign_bit(width) { u128::MAX } else { 1 };
+        let [left, whole] = [gap, start].map(|it| math.scale(it, sign));
+        let formula = math.at_most(left, whole, false);
+        self.add(formula, None, None);
     }
 
     fn orders(&mut self, test: Term) {

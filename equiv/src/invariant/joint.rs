@@ -173,6 +173,13 @@ impl<'j, 'a> Joint<'j, 'a> {
             }
         }
         let facts = lessons.dropped.facts(&mut Informed(engine, &ledger), &self.guesses, &mut values);
+        for (formal, _) in self.formals.iter().filter(|it| !matches!(it.0.home, Home::Poison(_))) {
+            let (home, [now, start]) = (formal.home, [formal.now, formal.start].map(|it| values.term(&mut engine.space, it)));
+            if now != start {
+                tracing::trace!("{:?} {home:?} = {}, from {}", formal.side, engine.space.show(now), engine.space.show(start));
+            }
+        }
+        facts.iter().filter(|&&it| it != Term::TRUE).for_each(|&it| tracing::trace!("assume {}", engine.space.show(it)));
         state.context = engine.extend(state.context);
         facts.into_iter().for_each(|fact| engine.assume(state.context, fact));
         state
@@ -245,7 +252,7 @@ impl<'j, 'a> Joint<'j, 'a> {
             values.bind_memory(formals::memory(&mut engine.space, region), memory);
         }
         for (formal, place) in &self.formals {
-            values.bind(formal.now, get(engine, ledger, state, formal, place.map(|place| place.0)));
+            values.bind(formal.now, formal.value_in(engine, ledger, state.thread(formal.side), place.map(|place| place.0)));
         }
         values
     }
@@ -255,7 +262,7 @@ impl<'j, 'a> Joint<'j, 'a> {
             for (home, width) in [(Home::Poison(value), 1), (Home::Bits(value), engine.space.math.width(register.bits))]
             {
                 let formal = Formal::new(&mut engine.space, side, home, width);
-                self.add(get(engine, ledger, &self.entry, &formal, None), formal, None, values);
+                self.add(formal.value_in(engine, ledger, self.entry.thread(side), None), formal, None, values);
             }
         }
     }
@@ -273,7 +280,7 @@ impl<'j, 'a> Joint<'j, 'a> {
         let length = engine.space.size(cell.size.into());
         let label = if side == Side::Second { ledger.cover(engine, Term::TRUE, address, length) } else { None };
         let place = Some((address, label.map(|label| engine.space.labels.intern(label))));
-        self.add(get(engine, ledger, &self.entry, &formal, Some(address)), formal, place, values);
+        self.add(formal.value_in(engine, ledger, self.entry.thread(side), Some(address)), formal, place, values);
     }
 
     fn add(&mut self, start: Term, formal: Formal, place: Option<(Term, Option<LabelId>)>, values: &mut Substitution) {
@@ -339,18 +346,6 @@ fn outlook<'a>(engine: &mut Engine<'a>, setting: &Setting<'a>, state: &State) ->
     let mut ledger = engine.ledger(state.context, &state.history);
     look_ahead(engine, &mut ledger, setting, &state.first);
     ledger
-}
-
-fn get(engine: &mut Engine, ledger: &Ledger, state: &State, formal: &Formal, address: Option<Term>) -> Term {
-    let thread = state.thread(formal.side);
-    let register = |value| thread.register(value).expect("each way to a place sets the same registers");
-    match formal.home {
-        Home::Bits(value) => register(value).bits,
-        Home::Poison(value) => register(value).poison,
-        Home::Cell(cell) => {
-            ledger.load(engine, thread.memory[cell.region], address.expect("a cell has a place"), cell.size)
-        }
-    }
 }
 
 fn put(state: &mut State, formal: &Formal, term: Term) {

@@ -6,18 +6,23 @@ use solver_shim::{Op as Gate, Term, to_signed};
 use stack_ir::{BlockId, Op};
 use stack_kinds::Kind;
 
-use super::formals::{self, Formal, Home, Informed};
+use super::formals::{self, Cell, Formal, Home, Informed};
 use super::guesses::{Guess, Sources, guesses};
 use super::round::Round;
 use super::weeding::Dropped;
-use crate::execute::{Access, Engine, Guard, Ledger, Mode, Region, Register, Setting, Side, Stop, Thread, run};
+use crate::execute::{Access, Engine, Guard, Ledger, Mode, Region, Register, Rigour, Setting, Side, Stop, Thread, run};
 use crate::oracle::Answer;
 use crate::symbolic::{self, Atom, Contents, Label, LabelId, Name, Node, Space, Substitution, Write, leaves};
+
+/// How far back the accesses of a round are sought.
+const MOST_ACCESSES: usize = 64;
 
 pub struct Summary {
     header: BlockId,
     round: Rc<Round>,
     sweeps: Vec<Sweep>,
+    /// The cells that it writes, with the label of that.
+    counters: Vec<(Cell, LabelId)>,
     /// Whether a formula in the number of rounds gives all that the loop computes and tests.
     pub is_exact: bool,
 }
@@ -50,6 +55,8 @@ struct Use<'u, 'a> {
     entry: &'u Thread,
     name: Name,
     formals: Vec<Formal>,
+    /// The formal and address of each counter.
+    counters: Vec<(Formal, Term)>,
     guesses: Vec<Guess>,
     starts: Substitution,
     /// Binds the formals to what they are in the first round.
@@ -63,22 +70,28 @@ impl Summary {
         if program.blocks_of(id).any(|block| program.loop_of(block) != Some(id)) {
             return None;
         }
-        let mut sweeps = Vec::new();
+        let (mut sweeps, mut counters) = (Vec::new(), Vec::new());
         for (region, &last) in end.memory.iter_enumerated() {
             let (mut memory, base) = (last, formals::memory(space, region));
             while memory != base {
                 let Node::Write(write) = space.memories[memory] else { return None };
-                sweeps.insert(0, sweep(space, &round, region, &write)?);
+                match round.written.iter().find(|cell| (cell.region, cell.address) == (region, write.address)) {
+                    Some(&cell) => counters.insert(0, (cell, write.label?)),
+                    None => sweeps.insert(0, sweep(space, &round, region, &write)?),
+                }
                 memory = write.before;
             }
         }
         let is_counted = |leaf: &Term| round.steps.contains_key(leaf) || setting.arguments.contains(leaf);
         let is_exact = round.tests.iter().all(|&test| leaves(space, test).iter().all(is_counted))
+            && counters.iter().all(|&(cell, _)| {
+                round.steps.contains_key(&Formal::new(space, Side::First, Home::Cell(cell), 8 * cell.size).now)
+            })
             && end.registers.iter().all(|&(value, register)| {
                 let width = space.math.width(register.bits);
                 round.steps.contains_key(&Formal::new(space, Side::First, Home::Bits(value), width).now)
             });
-        Some(Summary { header, round, sweeps, is_exact })
+        Some(Summary { header, round, sweeps, counters, is_exact })
     }
 
     /// The thread at the start of a round, and what is known of it. The caller may assume that it is the last round.
@@ -95,7 +108,7 @@ impl Summary {
         inner.reached = engine.space.math.and(inner.reached, entry.guard.term());
         let it = Use::new(engine, &inner, self, setting, entry, name);
         let (none, count) = (engine.space.size(0), engine.space.named(it.name.clone(), engine.space.pointer_width));
-        let mut values = it.values(engine, entry, none);
+        let mut values = it.first_values(engine, none);
         dropped.weed(engine, &inner, &it.guesses, &mut values);
         let exit = loop {
             let (head, facts) = it.at(engine, &inner, dropped, count);
@@ -112,7 +125,7 @@ impl Summary {
             engine.assume(exit, leaves);
             round.context = engine.extend(round.context);
             engine.assume(round.context, end.guard.term());
-            let mut values = it.values(engine, end, next);
+            let mut values = it.values(engine, &round, end, next);
             if !dropped.weed(engine, &round, &it.guesses, &mut values) {
                 break (it.sweeps_on(engine, &round, end, count) && it.ends(engine, &round, next)).then_some(exit)?;
             }
@@ -144,8 +157,8 @@ impl<'u, 'a> Use<'u, 'a> {
         entry: &'u Thread,
         name: Name,
     ) -> Self {
-        let (formals, guesses_so_far, starts, first_round) = Default::default();
-        let mut it = Use { summary, setting, entry, name, formals, guesses: guesses_so_far, starts, first_round };
+        let (formals, counters, starts, first_round) = Default::default();
+        let mut it = Use { summary, setting, entry, name, formals, counters, guesses: Vec::new(), starts, first_round };
         for &(value, Register { bits, poison }) in &entry.registers {
             for (home, start) in [(Home::Poison(value), poison), (Home::Bits(value), bits)] {
                 let width = engine.space.math.width(start);
@@ -171,11 +184,16 @@ impl<'u, 'a> Use<'u, 'a> {
         );
         for &cell in &summary.round.cells {
             let address = it.first_round.term(&mut Informed(engine, &outlook), cell.address);
-            let label = summary.label_of(engine, cell.region, cell.size, address, &outlook);
-            let value = symbolic::read(&mut engine.space, entry.memory[cell.region], address, cell.size, label);
+            let value = outlook.load(engine, entry.memory[cell.region], address, cell.size);
             let formal = Formal::new(&mut engine.space, Side::First, Home::Cell(cell), 8 * cell.size);
             it.starts.bind(formal.now, value);
+            it.starts.bind(formal.start, value);
             it.first_round.bind(formal.now, value);
+        }
+        for &(cell, _) in &summary.counters {
+            let formal = Formal::new(&mut engine.space, Side::First, Home::Cell(cell), 8 * cell.size);
+            it.counters.push((formal, it.first_round.term(&mut engine.space, cell.address)));
+            it.formals.push(formal);
         }
         for sweep in &summary.sweeps {
             let data = match sweep.source {
@@ -192,14 +210,33 @@ impl<'u, 'a> Use<'u, 'a> {
         it
     }
 
-    fn values(&self, engine: &mut Engine, thread: &Thread, count: Term) -> Substitution {
+    fn first_values(&self, engine: &mut Engine, count: Term) -> Substitution {
         let mut values = self.starts.clone();
         values.bind(formals::count(&mut engine.space), count);
-        for (formals, (_, register)) in self.formals.chunks(2).zip(&thread.registers) {
+        for (formals, (_, register)) in self.formals.chunks(2).zip(&self.entry.registers) {
             values.bind(formals[0].now, register.poison);
             values.bind(formals[1].now, register.bits);
         }
         values
+    }
+
+    fn values(&self, engine: &mut Engine, ledger: &Ledger, thread: &Thread, count: Term) -> Substitution {
+        let mut values = self.first_values(engine, count);
+        for formal in &self.formals {
+            let address = self.counters.iter().find(|counter| counter.0 == *formal).map(|counter| counter.1);
+            values.bind(formal.now, formal.value_in(engine, ledger, thread, address));
+        }
+        values
+    }
+
+    /// Stores each counter, with the label of the round's own store.
+    fn count(&self, engine: &mut Engine, ledger: &Ledger, thread: &mut Thread, values: &mut Substitution) {
+        for (&(formal, address), &(cell, label)) in self.counters.iter().zip(&self.summary.counters) {
+            let (space, memory) = (&mut engine.space, &mut thread.memory[cell.region]);
+            let (value, label) = (values.term(space, formal.now), Label { guard: ledger.reached, ..space.labels[label].clone() });
+            let label = space.labels.intern(label);
+            *memory = space.store(*memory, address, value, Some(label));
+        }
     }
 
     /// The thread after `count` rounds, and the invariant.
@@ -212,7 +249,9 @@ impl<'u, 'a> Use<'u, 'a> {
                 [0, 1].map(|at| dropped.settle(loader, &self.name, &self.guesses, &formals[at], &mut values));
             *register = Register { bits, poison };
         }
+        self.counters.iter().for_each(|it| _ = dropped.settle(loader, &self.name, &self.guesses, &it.0, &mut values));
         let facts = dropped.facts(loader, &self.guesses, &mut values);
+        self.count(engine, ledger, &mut thread, &mut values);
         (thread, engine.space.math.all(facts))
     }
 
@@ -262,31 +301,35 @@ impl<'u, 'a> Use<'u, 'a> {
 
     /// Whether the round that ends as `end` adds one piece to each sweep, with its label, and writes nothing else.
     fn sweeps_on(&self, engine: &mut Engine<'a>, ledger: &Ledger, end: &Thread, count: Term) -> bool {
-        let next = engine.space.math.offset(count, 1);
+        let (next, mut pieces) = (engine.space.math.offset(count, 1), Vec::new());
         for sweep in &self.summary.sweeps {
             let source = if let Source::Copy(range) = sweep.source { Some(range) } else { None };
             for range in source.into_iter().chain([sweep.to]) {
-                let (address, length, _) =
-                    self.swept(engine, ledger, sweep, range, if sweep.is_downward { next } else { count });
+                let (address, length, _) = self.swept(engine, ledger, sweep, range, if sweep.is_downward { next } else { count });
                 let piece = if sweep.is_downward { address } else { engine.space.math.add(address, length) };
-                let (size, wanted) = (engine.space.size(sweep.size.into()), engine.space.labels[range.label].clone());
-                let mut is_piece = |access: &Access| {
-                    let label = engine.space.labels[access.label].clone();
-                    let is_here = engine.space.math.eq(access.address, piece);
-                    let is_made = engine.space.math.and(label.guard, is_here);
-                    (access.length, label.tag, &label.owners) == (size, wanted.tag, &wanted.owners)
-                        && engine.confirms(ledger.context, Term::TRUE, is_made)
-                };
-                if !ledger.accesses.iter().rev().take(MOST_ACCESSES).any(&mut is_piece) {
-                    return false;
-                }
+                pieces.push((piece, sweep.size, range.label));
             }
         }
-        let expected = self.swept_thread(engine, ledger, next).memory;
-        let mut memories = expected.into_iter().zip(&end.memory);
-        engine.rigour == crate::execute::Rigour::Sketch
-            || memories
-                .all(|(expected, &actual)| engine.compare(ledger.context, Term::TRUE, [expected, actual], &[]).is_ok())
+        pieces.extend(self.counters.iter().zip(&self.summary.counters).map(|(it, &(cell, label))| (it.1, cell.size, label)));
+        let is_accessed = |&(piece, size, label): &(Term, u32, LabelId)| {
+            let (size, wanted) = (engine.space.size(size.into()), engine.space.labels[label].clone());
+            ledger.accesses.iter().rev().take(MOST_ACCESSES).any(|access| {
+                let label = engine.space.labels[access.label].clone();
+                let is_here = engine.space.math.eq(access.address, piece);
+                let is_made = engine.space.math.and(label.guard, is_here);
+                (access.length, label.tag) == (size, wanted.tag)
+                    && label.owners == wanted.owners
+                    && engine.confirms(ledger.context, Term::TRUE, is_made)
+            })
+        };
+        if !pieces.iter().all(is_accessed) {
+            return false;
+        }
+        let (mut expected, mut values) = (self.swept_thread(engine, ledger, next), self.values(engine, ledger, end, next));
+        self.count(engine, ledger, &mut expected, &mut values);
+        let mut memories = expected.memory.into_iter().zip(&end.memory);
+        engine.rigour == Rigour::Sketch
+            || memories.all(|(expected, &actual)| engine.compare(ledger.context, Term::TRUE, [expected, actual], &[]).is_ok())
     }
 
     /// Whether the loop surely ends, because its count never wraps, or may be assumed to.
@@ -299,20 +342,6 @@ impl<'u, 'a> Use<'u, 'a> {
             latches.find(|it| matches!(it.op, Op::Jump { must_progress: true } | Op::Branch { must_progress: true }));
         engine.oracle.proves(&mut engine.space, ledger.context, Term::TRUE, goes_up)
             || latch.is_some_and(|latch| engine.assumptions.allows(Kind::InfiniteLoop, latch.position, "the loop ends"))
-    }
-}
-
-/// How far back the accesses of a round are sought.
-const MOST_ACCESSES: usize = 64;
-
-impl Summary {
-    /// That of an access in the first round. A guess may be about any term, so it need not be made.
-    fn label_of(&self, engine: &Engine, region: Region, size: u32, address: Term, outlook: &Ledger) -> Option<LabelId> {
-        let is_it = |access: &&Access| {
-            (access.region, access.address, engine.space.math.as_constant(access.length))
-                == (region, address, Some(size.into()))
-        };
-        outlook.accesses.iter().rev().find(is_it).map(|access| access.label)
     }
 }
 

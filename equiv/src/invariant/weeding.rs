@@ -65,6 +65,7 @@ impl Dropped {
                 }
                 let claim = values.term(&mut Informed(engine, ledger), guess.formula);
                 let mut holds = examples.iter_mut().all(|example| example.holds(&engine.space, claim));
+                holds &= !guess.is_long_shot || engine.look_alike(claim, Term::TRUE);
                 if holds {
                     let wrong = engine.space.math.not(claim);
                     let answer = engine.oracle.solve(&mut engine.space, ledger.context, wrong);

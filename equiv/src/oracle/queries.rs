@@ -83,15 +83,28 @@ impl Oracle {
         {
             return Answer::Impossible;
         }
-        let _span = tracing::debug_span!("query").entered();
-        self.refine(space, condition)
+        let steps = self.steps_left();
+        let (answer, facts) = self.refine(space, condition);
+        let name = match answer {
+            Answer::Impossible => "impossible",
+            Answer::Possible(_) => "possible",
+            Answer::Unknown => "unknown",
+        };
+        tracing::trace!(cost = steps - self.steps_left(), facts = facts.len(), "{name}: {}", space.show(condition));
+        match answer {
+            Answer::Impossible => self.refutations.entry(condition).or_default().push(facts),
+            Answer::Unknown => facts.iter().for_each(|&fact| tracing::trace!("  given {}", space.show(fact))),
+            Answer::Possible(_) => {}
+        }
+        answer
     }
 
-    fn refine(&mut self, space: &mut Space, condition: Term) -> Answer {
+    /// Also gives the facts that it needed.
+    fn refine(&mut self, space: &mut Space, condition: Term) -> (Answer, Vec<Term>) {
         let (facts, mut used) = (self.current.list.clone(), Vec::new());
         let (mut active, mut is_active) = (vec![condition], FxHashSet::from_iter([condition]));
         let mut valuation = Valuation::new(FxHashMap::default(), self.preferred.clone());
-        for round in 0..MOST_ROUNDS {
+        for _ in 0..MOST_ROUNDS {
             self.spend(1 + (facts.len() / FACTS_PER_STEP) as u64);
             if self.steps_left() == 0 {
                 break;
@@ -102,11 +115,7 @@ impl Oracle {
             variables.iter().for_each(|&variable| self.solver.suggest(variable, valuation.value(space, variable)));
             let model = match self.solver.solve(&mut space.math, &active, &[]) {
                 Ok(model) => model,
-                Err(Outcome::Unsat) => {
-                    tracing::debug!(round, facts = used.len(), of = facts.len(), "impossible");
-                    self.refutations.entry(condition).or_default().push(used);
-                    return Answer::Impossible;
-                }
+                Err(Outcome::Unsat) => return (Answer::Impossible, used),
                 Err(_) => break,
             };
             let solution = variables.iter().filter_map(|&it| Some((it, model.value(it)?))).collect();
@@ -129,17 +138,15 @@ impl Oracle {
                 }
             }
             if added.is_empty() {
-                tracing::debug!(round, facts = used.len(), of = facts.len(), "possible");
                 let values: Vec<_> = valuation.variables.clone();
                 let values: Vec<_> = values.into_iter().map(|it| (it, valuation.value(space, it))).collect();
                 valuation.detach();
                 Rc::make_mut(&mut self.preferred).extend(values);
-                return Answer::Possible(Box::new(valuation));
+                return (Answer::Possible(Box::new(valuation)), used);
             }
             active.extend(added);
         }
-        tracing::debug!(facts = used.len(), of = facts.len(), "unknown");
-        Answer::Unknown
+        (Answer::Unknown, used)
     }
 
     /// Whether the facts and its own conjuncts contradict a condition as they stand.

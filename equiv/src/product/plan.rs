@@ -43,7 +43,8 @@ impl Plan {
     pub fn new(setting: &Setting) -> Plan {
         let aligner = Aligner::new(setting);
         let plan = |id| {
-            let (alignments, lessons) = (aligner.alignments(id).into(), Lessons::default());
+            let (alignments, lessons) = (Rc::<[_]>::from(aligner.alignments(id)), Lessons::default());
+            tracing::debug!(header = setting.second().flow.loops[id].header.raw(), ?alignments);
             (
                 setting.second().flow.loops[id].header,
                 LoopPlan { alignments, choice: 0, is_rich: false, is_sketched: false, lessons },

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use solver_shim::Term;
 use stack_ir::BlockId;
+use stack_kinds::Kind;
 
 use super::failure::Failure;
 use super::plan::{Node, Plan};
@@ -14,7 +15,7 @@ use crate::execute::{
 };
 use crate::invariant::Rounds;
 use crate::oracle::Context;
-use crate::symbolic::{Name, ObjectId, Valuation};
+use crate::symbolic::{Name, ObjectId, Valuation, differing_writes, without_places};
 
 /// How many more rounds than usual the first version may run in a loop that the second has too, and in another.
 const MOST_EXTRA_ALIGNED: u32 = 9;
@@ -64,6 +65,10 @@ pub fn step<'a>(
         let survey = scout.survey(&state.first, factor)?;
         let second =
             run(engine, &mut ledger, setting, Side::Second, &state.second, Mode::Exact(&[])).map_err(Failure::new)?;
+        for (side, stop) in survey.ends.iter().map(|end| (Side::First, &end.stop)).chain(second.stops.iter().map(|it| (Side::Second, it))) {
+            let Thread { place, guard, .. } = stop.thread();
+            tracing::trace!("{side:?} stops at {}.{} if {}", place.block.raw(), place.index, engine.space.show(guard.term()));
+        }
         let mut step = Step { engine, setting, plan, node, context: state.context, ledger, survey, second };
         let pairings: Result<Vec<_>, _> = (0..step.second.stops.len()).map(|stop| step.pair(stop)).collect();
         let (block, failure) = match pairings {
@@ -270,6 +275,9 @@ impl Step<'_, '_> {
             }
             state.second.memory[SHARED] = state.first.memory[SHARED];
         }
+        if first.frees {
+            self.forget_block(state, first);
+        }
         for (side, thread, event) in [(Side::First, &mut state.first, first), (Side::Second, &mut state.second, second)]
         {
             let width = self.setting.program(side).width(event.site).unwrap_or(TOKEN_WIDTH);
@@ -278,6 +286,24 @@ impl Step<'_, '_> {
             self.engine.results.extend((side == Side::First).then_some((event.site, result)));
         }
         Ok(())
+    }
+
+    /// Undoes the first version's writes to a block that is freed, where the second may have left them out.
+    fn forget_block(&mut self, state: &mut State, free: &Event) {
+        let (space, memories) = (&mut self.engine.space, [state.first.memory[SHARED], state.second.memory[SHARED]]);
+        let writes = differing_writes(space, memories[0], memories[1]).unwrap_or_default();
+        let mut places: Vec<(Term, Term)> = writes.iter().map(|it| (it.0.address, it.0.length)).collect();
+        places.retain(|&(address, length)| {
+            space.math.distance(address, free.arguments[0].bits).is_some_and(|offset| offset < 1 << 31)
+                && self.ledger.accesses.iter().any(|it| it.is_write && (it.address, it.length) == (address, length))
+        });
+        let (position, assumptions) = (self.setting.first().function.values[free.site].position, &mut self.engine.assumptions);
+        if !places.is_empty()
+            && assumptions.allows(Kind::UseAfterFree, position, "the block is not read after it is freed")
+            && assumptions.allows(Kind::BufferOverflow, position, "what was written through the pointer is within the block")
+        {
+            [state.first.memory[SHARED], state.second.memory[SHARED]] = memories.map(|it| without_places(space, it, &places));
+        }
     }
 
     /// Where the first version has poison, the second may have anything.

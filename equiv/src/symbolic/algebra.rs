@@ -86,6 +86,28 @@ impl Algebra {
             (Op::AShr, _) if self.is_natural(a) => self.terms.binary(Op::LShr, a, b),
             (Op::SDiv, _) if self.is_natural(a) && self.bounds(b).signed.0 > 0 => self.binary(Op::UDiv, a, b),
             (Op::SRem, _) if self.is_natural(a) && self.is_natural(b) => self.binary(Op::URem, a, b),
+            // All divisions of a number share one divider, as narrow as it can be.
+            (Op::SDiv, Some(divisor)) if divisor < sign_bit(width) && divisor.count_ones() > 1 => {
+                let (is_negative, negated) = (self.is_negative(a), self.scale(a, u128::MAX));
+                let [down, up] = [negated, a].map(|it| self.binary(Op::UDiv, it, b));
+                let down = self.scale(down, u128::MAX);
+                self.ite(is_negative, down, up)
+            }
+            (Op::SRem, Some(divisor)) if divisor < sign_bit(width) && divisor.count_ones() > 1 => {
+                let quotient = self.binary(Op::SDiv, a, b);
+                self.combine(&[(a, 1), (quotient, divisor.wrapping_neg())], 0)
+            }
+            (Op::URem, Some(divisor @ 1..)) => {
+                let quotient = self.binary(Op::UDiv, a, b);
+                let rest = self.combine(&[(a, 1), (quotient, divisor.wrapping_neg())], 0);
+                self.with(Op::And, rest, mask(128 - divisor.leading_zeros()))
+            }
+            (Op::UDiv, Some(divisor)) if divisor.count_ones() > 1 => {
+                let bits = 128 - self.bounds(a).unsigned.1.max(divisor).leading_zeros();
+                let narrow = self.resize(a, bits.next_power_of_two().min(width), false);
+                let quotient = self.terms.with_constant(Op::UDiv, narrow, divisor);
+                self.resize(quotient, width, false)
+            }
             (Op::Slt, _) if self.is_natural(a) && self.is_natural(b) => self.binary(Op::Ult, a, b),
             // The optimiser prefers strict comparisons with constants, on whichever side.
             (Op::Slt | Op::Ult, None) if self.as_constant(a).is_some() => {
@@ -375,7 +397,7 @@ mod tests {
                 let peer = random.choice(peers.collect::<Vec<_>>()).filter(|_| number & 256 == 0);
                 let (b, y) = peer.unwrap_or((math.constant(from, number), number & mask(from)));
                 let ((a, x), (b, y)) = if random.bool() { ((a, x), (b, y)) } else { ((b, y), (a, x)) };
-                let all = [Add, Sub, Mul, Shl, LShr, AShr, And, Or, Xor, URem, SRem, SDiv, Eq, Ult, Slt, Not];
+                let all = [Add, Sub, Mul, Shl, LShr, AShr, And, Or, Xor, URem, SRem, UDiv, SDiv, Eq, Ult, Slt, Not];
                 let (op, width) = match (random.choice(all).unwrap(), random.u32(1..24)) {
                     (_, width @ ..=8) if width < from => (Truncate, width),
                     (_, width @ ..=8) => (random.choice([ZeroExtend, SignExtend]).unwrap(), width),

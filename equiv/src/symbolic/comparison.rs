@@ -79,6 +79,11 @@ pub fn without_objects(space: &mut Space, memory: Memory, objects: &[ObjectId]) 
     if objects.is_empty() { memory } else { without_writes(space, memory, &mut FxHashMap::default(), &is_dropped) }
 }
 
+/// The same for writes with these addresses and lengths.
+pub fn without_places(space: &mut Space, memory: Memory, places: &[(Term, Term)]) -> Memory {
+    without_writes(space, memory, &mut FxHashMap::default(), &|_, write| places.contains(&(write.address, write.length)))
+}
+
 fn without_writes(
     space: &mut Space,
     memory: Memory,

@@ -196,7 +196,7 @@ pub(super) fn overlap(space: &mut Space, address: Term, size: u32, write: &Write
 }
 
 /// `size` bytes of what is written, from `offset` on.
-pub(super) fn part_of(space: &mut Space, contents: Contents, offset: Term, size: u32) -> Term {
+pub fn part_of(space: &mut Space, contents: Contents, offset: Term, size: u32) -> Term {
     match contents {
         Contents::Value(value) => {
             let bytes = space.math.resize(offset, space.math.width(value), false);
