@@ -30,7 +30,7 @@ int counts_zeros(unsigned x) { return EDIT(__builtin_clz(x), x ? __builtin_clz(x
 int lanes(int x) { four v = {x, 1, 2, 3}; v += v; return v[EDIT(0, 1)]; } // different: returns 0; returns 2
 double adds_zero(double x) { return EDIT(x + 0.0, x); } // different: x = -0.0
 double doubles(double x) { return EDIT(x * 2, x + x); } // alike
-int unordered(double x, double y) { return EDIT(x < y, !(x >= y)); } // different: NaN
+int unordered(double x, double y) { return EDIT(x < y, !(x >= y)); } // different: the NaN 0x
 
 // Memory
 

@@ -5,6 +5,7 @@ use solver_shim::to_signed;
 use stack_ir::Type;
 
 use super::datum::{Datum, ObjectId};
+use super::floats;
 use super::input::{Answer, Name, Question};
 use super::objects::Label;
 use super::sameness::text;
@@ -192,6 +193,9 @@ impl Words<'_, '_> {
             (None, Type::Pointer { .. }) if datum.bits == 0 => "null".into(),
             (None, Type::Integer(2..)) => to_signed(width, datum.bits).to_string(),
             (None, Type::Integer(_)) => datum.bits.to_string(),
+            (None, Type::Float(_)) if floats::decode(width, datum.bits).is_some_and(f64::is_nan) => {
+                format!("the NaN {:#x}", datum.bits)
+            }
             (None, Type::Float(32)) => format!("{:?}", f32::from_bits(datum.bits as u32)),
             (None, Type::Float(64)) => format!("{:?}", f64::from_bits(datum.bits as u64)),
             (None, _) => format!("{:#x}", datum.bits),
