@@ -5,6 +5,7 @@
 mod compare;
 mod execute;
 mod invariant;
+mod linear;
 mod oracle;
 mod pair;
 mod product;

@@ -109,6 +109,11 @@ impl Solver {
         self.steps_left = steps;
     }
 
+    /// With none, Boolector is not asked.
+    pub fn set_steps_per_query(&mut self, steps: u64) {
+        self.steps_per_query = steps;
+    }
+
     /// Has the next search start from this value of a variable, which is within its range.
     pub fn suggest(&mut self, variable: Term, value: u128) {
         if self.last_values.len() <= variable.index() {

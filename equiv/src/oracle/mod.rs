@@ -1,6 +1,7 @@
 //! Answers questions about terms, under what is known at a point of the proof.
 
 mod contexts;
+mod decider;
 mod lemmas;
 mod queries;
 

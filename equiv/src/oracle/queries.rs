@@ -3,21 +3,21 @@
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use solver_shim::{Op, Outcome, Solver, Strategy, Term};
+use solver_shim::{Op, Outcome, Term};
 
 use super::contexts::{Context, Contexts};
+use super::decider::Decider;
 use super::lemmas::lemmas;
 use crate::symbolic::{Space, Valuation};
 
-/// What one call of Boolector may take, and how often a query is solved again.
-const STEPS_PER_CALL: u64 = 8_000;
+/// How often a query is solved again.
 const MOST_ROUNDS: usize = 80;
 /// Looking at this many facts costs one step.
 const FACTS_PER_STEP: usize = 100;
 
 pub struct Oracle {
     pub contexts: Contexts,
-    solver: Solver,
+    decider: Decider,
     /// For a condition, sets of facts that rule it out.
     refutations: FxHashMap<Term, Vec<Vec<Term>>>,
     supports: FxHashMap<Term, Rc<[Term]>>,
@@ -44,20 +44,19 @@ pub enum Answer {
 impl Oracle {
     pub fn new(budget: u64) -> Oracle {
         let (contexts, refutations, supports, preferred, current) = Default::default();
-        let solver = Solver::new(Strategy::Fast, STEPS_PER_CALL, budget);
-        Oracle { contexts, solver, refutations, supports, preferred, current }
+        Oracle { contexts, decider: Decider::new(budget), refutations, supports, preferred, current }
     }
 
     pub fn steps_left(&self) -> u64 {
-        self.solver.steps_left()
+        self.decider.solver.steps_left()
     }
 
     pub fn set_budget(&mut self, steps: u64) {
-        self.solver.set_steps_left(steps);
+        self.decider.solver.set_steps_left(steps);
     }
 
     pub fn spend(&mut self, steps: u64) {
-        self.solver.spend(steps);
+        self.decider.solver.spend(steps);
     }
 
     /// Whether `conclusion` surely holds where `premise` does.
@@ -104,6 +103,7 @@ impl Oracle {
         let (facts, mut used) = (self.current.list.clone(), Vec::new());
         let (mut active, mut is_active) = (vec![condition], FxHashSet::from_iter([condition]));
         let mut valuation = Valuation::new(FxHashMap::default(), self.preferred.clone());
+        let mut linear = None;
         for _ in 0..MOST_ROUNDS {
             self.spend(1 + (facts.len() / FACTS_PER_STEP) as u64);
             if self.steps_left() == 0 {
@@ -112,13 +112,12 @@ impl Oracle {
             let mut variables: Vec<Term> = active.iter().flat_map(|&term| self.support(space, term).to_vec()).collect();
             variables.sort_unstable();
             variables.dedup();
-            variables.iter().for_each(|&variable| self.solver.suggest(variable, valuation.value(space, variable)));
-            let model = match self.solver.solve(&mut space.math, &active, &[]) {
-                Ok(model) => model,
+            let hints = variables.iter().map(|&variable| (variable, valuation.value(space, variable))).collect();
+            let solution = match self.decider.decide(&mut space.math, &mut linear, &active, hints) {
+                Ok(solution) => solution,
                 Err(Outcome::Unsat) => return (Answer::Impossible, used),
                 Err(_) => break,
             };
-            let solution = variables.iter().filter_map(|&it| Some((it, model.value(it)?))).collect();
             valuation = Valuation::new(solution, self.preferred.clone());
             variables.iter().for_each(|&variable| _ = valuation.value(space, variable));
             let near: FxHashSet<Term> = valuation.variables.iter().copied().collect();

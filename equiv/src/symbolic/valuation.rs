@@ -89,7 +89,7 @@ impl Valuation {
         match space.atom(term) {
             None => preferred.unwrap_or_else(|| self.arbitrary(space, width, term)),
             Some(&Atom::Address(id)) => preferred.unwrap_or_else(|| {
-                let apart = (id.index() as u128 + 1) << (width * 5 / 8);
+                let apart = (id.index() as u128 + 1) * ((1 << (width * 5 / 8)) + (1 << 16));
                 (apart + (u128::from(self.seed) << 12)) % space.math.bounds(term).unsigned.1.max(2)
             }),
             Some(&Atom::Read { memory, address }) => {
