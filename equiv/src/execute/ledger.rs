@@ -7,9 +7,9 @@ use stack_ir::Value;
 
 use super::assumptions::Assumptions;
 use super::setting::Region;
-use crate::oracle::{Answer, Context, Oracle};
+use crate::oracle::{Context, Oracle};
 use crate::pair::Change;
-use crate::symbolic::{self, Label, LabelId, Memory, ObjectId, Space, Valuation, difference};
+use crate::symbolic::{self, Claim, Label, LabelId, Memory, ObjectId, Space, Valuation, agreement};
 
 /// How many older accesses are kept.
 const LONGEST_HISTORY: usize = 600;
@@ -100,11 +100,7 @@ impl<'a> Engine<'a> {
 
     /// Fails with an example, if one was found.
     pub fn refute(&mut self, context: Context, wrong: Term) -> Result<(), Option<Box<Valuation>>> {
-        match self.oracle.solve(&mut self.space, context, wrong) {
-            Answer::Impossible => Ok(()),
-            Answer::Possible(example) => Err(Some(example)),
-            Answer::Unknown => Err(None),
-        }
+        self.oracle.solve(&mut self.space, context, wrong).into_result()
     }
 
     /// Proves that two memories agree outside the `dead` objects.
@@ -120,10 +116,14 @@ impl<'a> Engine<'a> {
             tracing::trace!("first  {}", self.space.show_memory(first));
             tracing::trace!("second {}", self.space.show_memory(second));
         }
-        difference(&mut self.space, first, second).into_iter().try_for_each(|differs| {
-            let wrong = self.space.math.and(premise, differs);
-            self.refute(context, wrong)
+        agreement(&mut self.space, first, second).into_iter().try_for_each(|Claim { guard, sides }| {
+            let premise = self.space.math.and(premise, guard);
+            self.equate(context, premise, sides)
         })
+    }
+
+    pub fn equate(&mut self, context: Context, premise: Term, [a, b]: [Term; 2]) -> Result<(), Option<Box<Valuation>>> {
+        self.oracle.distinguish(&mut self.space, context, premise, a, b).into_result()
     }
 
     /// Whether two terms agree on small numbers, where extensions and overflow play no part.
@@ -244,10 +244,10 @@ impl Ledger {
             return own;
         }
         let mut is_equal = |view: &&(Memory, Memory)| {
-            let conditions = difference(&mut engine.space, view.0, memory);
-            let differs = engine.space.math.any(conditions);
-            let agrees = engine.space.math.not(differs);
-            agrees != Term::FALSE && engine.oracle.proves(&mut engine.space, self.context, guard, agrees)
+            agreement(&mut engine.space, view.0, memory).into_iter().all(|Claim { guard: inner, sides: [a, b] }| {
+                let (premise, agree) = (engine.space.math.and(guard, inner), engine.space.math.eq(a, b));
+                agree != Term::FALSE && engine.oracle.proves(&mut engine.space, self.context, premise, agree)
+            })
         };
         views.iter().take(8).find(&mut is_equal).map_or(own, |view| view.1)
     }

@@ -118,6 +118,10 @@ impl Guesser<'_, '_> {
             let formula = self.space.math.with(Op::Ult, formal.now, limit + 1);
             self.add(formula, None, stronger.replace(formula));
         }
+        if self.constant_step(formal) == Some(1) {
+            let formula = self.space.math.with(Op::Ult, formal.now, solver_shim::mask(width));
+            self.add(formula, None, stronger);
+        }
         if is_rich {
             let formula = self.space.math.is_nonzero(formal.now);
             self.add(formula, None, None);

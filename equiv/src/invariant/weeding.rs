@@ -6,7 +6,7 @@ use solver_shim::Term;
 use super::formals::{Formal, Informed};
 use super::guesses::Guess;
 use crate::execute::{Engine, Ledger};
-use crate::oracle::Answer;
+use crate::oracle::{Answer, SIDE_STEPS};
 use crate::symbolic::{Name, Substitution, Valuation};
 
 /// The formulas of the guesses that have failed.
@@ -68,7 +68,7 @@ impl Dropped {
                 holds &= !guess.is_long_shot || engine.look_alike(claim, Term::TRUE);
                 if holds {
                     let wrong = engine.space.math.not(claim);
-                    let answer = engine.oracle.solve(&mut engine.space, ledger.context, wrong);
+                    let answer = engine.oracle.solve_within(&mut engine.space, ledger.context, wrong, SIDE_STEPS);
                     holds = matches!(answer, Answer::Impossible);
                     examples.extend(if let Answer::Possible(example) = answer { Some(example) } else { None });
                 }

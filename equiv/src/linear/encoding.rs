@@ -38,7 +38,7 @@ impl Linear {
         let mut attempt = |this: &mut Linear| {
             for &condition in &conditions[std::mem::replace(&mut this.added, conditions.len())..] {
                 let literal = this.literal(math, condition)?;
-                this.constraints.clause(&[literal]);
+                this.constraints.assert(literal);
             }
             this.constraints.solve(fuel)
         };
@@ -144,7 +144,7 @@ impl Linear {
         };
         let wrapped = sum.plus(-1, &excess)?;
         if wrapped.range.0 < range.0 || wrapped.range.1 > range.1 {
-            self.constraints.require(TRUE, &wrapped, range)?;
+            self.constraints.require(TRUE, &wrapped, range, if fewest < most { &excess } else { sum })?;
         }
         Ok(Sum { range: (wrapped.range.0.max(range.0), wrapped.range.1.min(range.1)), ..wrapped })
     }
@@ -158,8 +158,8 @@ impl Linear {
         let sum = match (op, &operands[..], constant) {
             _ if width == 1 => {
                 let (literal, bit) = (self.literal(math, term)?, self.constraints.variable((0, 1), 1, 0));
-                self.constraints.require(literal, &bit, (1, 1))?;
-                self.constraints.require(-literal, &bit, (0, 0))?;
+                self.constraints.require(literal, &bit, (1, 1), &bit)?;
+                self.constraints.require(-literal, &bit, (0, 0), &bit)?;
                 bit
             }
             (Op::ZeroExtend | Op::SignExtend, &[a], _) => self.value(math, a, op == Op::SignExtend)?,
@@ -175,7 +175,7 @@ impl Linear {
                 let result = self.any(math, term, signed);
                 for (case, arm) in [(literal, a), (-literal, b)] {
                     let difference = result.plus(-1, &self.value(math, arm, signed)?)?;
-                    self.constraints.require(case, &difference, (0, 0))?;
+                    self.constraints.require(case, &difference, (0, 0), &result)?;
                 }
                 result
             }
@@ -191,8 +191,8 @@ impl Linear {
                 let (whole, divisor) = (self.value(math, a, true)?, divisor as i128);
                 let quotient = self.constraints.variable((whole.range.0 / divisor, whole.range.1 / divisor), 1, 0);
                 let (rest, is_negative) = (whole.plus(-divisor, &quotient)?, self.constraints.at_most(&whole, -1)?);
-                self.constraints.require(is_negative, &rest, (1 - divisor, 0))?;
-                self.constraints.require(-is_negative, &rest, (0, divisor - 1))?;
+                self.constraints.require(is_negative, &rest, (1 - divisor, 0), &quotient)?;
+                self.constraints.require(-is_negative, &rest, (0, divisor - 1), &quotient)?;
                 if op == Op::SDiv { quotient } else { Sum { range: (1 - divisor, divisor - 1), ..rest } }
             }
             // One run of bits.
@@ -202,6 +202,14 @@ impl Linear {
                     kept = kept.plus(sign * unit, &self.quotient(&whole, unit)?)?;
                 }
                 Sum { range: (0, bits as i128), ..kept }
+            }
+            (Op::And | Op::Or, &[a, b], _) => {
+                let (result, sign) = (self.any(math, term, false), if op == Op::And { -1 } else { 1 });
+                for operand in [a, b] {
+                    let difference = Sum::default().plus(sign, &result.plus(-1, &self.value(math, operand, false)?)?)?;
+                    self.constraints.require(TRUE, &difference, (0, difference.range.1), &result)?;
+                }
+                result
             }
             _ => self.any(math, term, width == WORD),
         };
@@ -224,7 +232,7 @@ impl Linear {
             None => {}
         }
         let quotient = self.constraints.variable(range, 1, 0);
-        self.constraints.require(TRUE, &whole.plus(-divisor, &quotient)?, (0, divisor - 1))?;
+        self.constraints.require(TRUE, &whole.plus(-divisor, &quotient)?, (0, divisor - 1), &quotient)?;
         self.quotients.insert((whole.clone(), divisor), quotient.clone());
         Ok(quotient)
     }

@@ -28,7 +28,7 @@ impl Decider {
         if !matches!(outcome, Err(Outcome::Unknown(_))) {
             return outcome;
         }
-        let (linear, allowed) = (linear.get_or_insert_with(Linear::new), LINEAR_STEPS.min(self.solver.steps_left()));
+        let (linear, allowed) = (linear.get_or_insert_with(Linear::new), LINEAR_STEPS.min(self.solver.steps_left() * 2 / 3));
         let mut fuel = allowed * FUEL_PER_STEP;
         linear.hints = hints.clone();
         let outcome = linear.solve(math, conditions, &mut fuel);

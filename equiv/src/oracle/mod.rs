@@ -2,8 +2,9 @@
 
 mod contexts;
 mod decider;
+mod equality;
 mod lemmas;
 mod queries;
 
 pub use contexts::Context;
-pub use queries::{Answer, Oracle};
+pub use queries::{Answer, Oracle, SIDE_STEPS};

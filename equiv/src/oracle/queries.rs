@@ -10,6 +10,8 @@ use super::decider::Decider;
 use super::lemmas::lemmas;
 use crate::symbolic::{Space, Valuation};
 
+/// For a query whose failure need not end the proof.
+pub const SIDE_STEPS: u64 = 1_500;
 /// How often a query is solved again.
 const MOST_ROUNDS: usize = 80;
 /// Looking at this many facts costs one step.
@@ -41,6 +43,17 @@ pub enum Answer {
     Unknown,
 }
 
+impl Answer {
+    /// For a condition that must be impossible: fails with an example, if one was found.
+    pub fn into_result(self) -> Result<(), Option<Box<Valuation>>> {
+        match self {
+            Answer::Impossible => Ok(()),
+            Answer::Possible(example) => Err(Some(example)),
+            Answer::Unknown => Err(None),
+        }
+    }
+}
+
 impl Oracle {
     pub fn new(budget: u64) -> Oracle {
         let (contexts, refutations, supports, preferred, current) = Default::default();
@@ -59,11 +72,20 @@ impl Oracle {
         self.decider.solver.spend(steps);
     }
 
-    /// Whether `conclusion` surely holds where `premise` does.
+    /// Like [`Self::solve`], but gives up after this many steps.
+    pub fn solve_within(&mut self, space: &mut Space, context: Context, condition: Term, steps: u64) -> Answer {
+        let kept = self.steps_left().saturating_sub(steps);
+        self.set_budget(self.steps_left() - kept);
+        let answer = self.solve(space, context, condition);
+        self.set_budget(self.steps_left() + kept);
+        answer
+    }
+
+    /// Whether `conclusion` is easily seen to hold where `premise` does.
     pub fn proves(&mut self, space: &mut Space, context: Context, premise: Term, conclusion: Term) -> bool {
         let wrong = space.math.not(conclusion);
         let condition = space.math.and(premise, wrong);
-        matches!(self.solve(space, context, condition), Answer::Impossible)
+        matches!(self.solve_within(space, context, condition, SIDE_STEPS), Answer::Impossible)
     }
 
     /// Whether `condition` can hold in a context.

@@ -318,10 +318,11 @@ impl Step<'_, '_> {
             first.iter().zip(second).filter(|_| self.engine.rigour != Rigour::Sketch).collect::<Vec<_>>()
         {
             let math = &mut self.engine.space.math;
-            let (differ, matters) = (math.ne(first.bits, second.bits), math.not(first.poison));
-            let is_worse = math.or(differ, second.poison);
-            let wrong = math.all([premise, matters, is_worse]);
-            self.engine.refute(self.ledger.context, wrong).map_err(Failure::of_claim(reason))?;
+            let is_sound = math.not(first.poison);
+            let matters = math.and(premise, is_sound);
+            let is_poison = math.and(matters, second.poison);
+            self.engine.refute(self.ledger.context, is_poison).map_err(Failure::of_claim(reason))?;
+            self.engine.equate(self.ledger.context, matters, [first.bits, second.bits]).map_err(Failure::of_claim(reason))?;
         }
         Ok(())
     }

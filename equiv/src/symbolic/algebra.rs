@@ -83,7 +83,8 @@ impl Algebra {
             }
             (Op::URem, Some(divisor)) if divisor.is_power_of_two() => self.with(Op::And, a, divisor - 1),
             (Op::Or | Op::Xor, _) if self.is_below_bits_of(a, b) || self.is_below_bits_of(b, a) => self.add(a, b),
-            (Op::AShr, _) if self.is_natural(a) => self.terms.binary(Op::LShr, a, b),
+            (Op::LShr, Some(count @ 1..)) if count < width.into() => self.shift_down(a, count as u32),
+            (Op::AShr, _) if self.is_natural(a) => self.binary(Op::LShr, a, b),
             (Op::SDiv, _) if self.is_natural(a) && self.bounds(b).signed.0 > 0 => self.binary(Op::UDiv, a, b),
             (Op::SRem, _) if self.is_natural(a) && self.is_natural(b) => self.binary(Op::URem, a, b),
             // All divisions of a number share one divider, as narrow as it can be.
@@ -190,8 +191,20 @@ impl Algebra {
         match self.width(a) {
             from if from > width => self.truncate(a, width),
             _ if signed && !self.is_natural(a) => self.terms.resize_signed(a, width),
-            _ => self.terms.resize_unsigned(a, width),
+            _ => self.widen(a, width),
         }
+    }
+
+    /// Extends the parts of a sum instead, if it cannot wrap.
+    fn widen(&mut self, a: Term, width: u32) -> Term {
+        let (sum, from) = (self.sum(a), self.width(a));
+        let most = |total: u128, &(part, factor): &(Term, u128)| total.checked_add(self.bounds(part).unsigned.1.checked_mul(factor)?);
+        let is_exact = sum.parts.iter().try_fold(sum.constant, most).is_some_and(|most| most <= mask(from));
+        if !is_exact || from == width || sum.parts.is_empty() {
+            return self.terms.resize_unsigned(a, width);
+        }
+        let parts = Vec::from_iter(sum.parts.iter().map(|&(part, factor)| (self.terms.resize_unsigned(part, width), factor)));
+        self.combine(&parts, sum.constant)
     }
 
     /// `width` bits from bit `low` on.
@@ -205,10 +218,9 @@ impl Algebra {
         let width = parts.iter().map(|&part| self.width(part)).sum();
         let (mut whole, mut low) = (self.constant(width, 0), 0);
         for &part in parts {
-            let wide = self.terms.resize_unsigned(part, width);
-            let placed = self.terms.with_constant(Op::Shl, wide, low);
-            whole = self.terms.binary(Op::Or, whole, placed);
-            low += u128::from(self.width(part));
+            let wide = self.resize(part, width, false);
+            whole = self.combine(&[(whole, 1), (wide, 1 << low)], 0);
+            low += self.width(part);
         }
         whole
     }
@@ -356,13 +368,25 @@ impl Algebra {
         narrow
     }
 
+    /// Leaves out the parts of a sum that lie wholly below the cut, if the others lie wholly above it.
+    fn shift_down(&mut self, a: Term, count: u32) -> Term {
+        let (sum, width) = ((*self.sum(a)).clone(), self.width(a));
+        let most = |total: u128, &(part, factor): &(Term, u128)| total.checked_add(self.bounds(part).unsigned.1.checked_mul(factor)?);
+        let (high, low): (SmallVec<[_; 4]>, SmallVec<[_; 4]>) = sum.parts.iter().copied().partition(|part| part.1.trailing_zeros() >= count);
+        let is_exact = sum.parts.iter().try_fold(sum.constant, most).is_some_and(|most| most <= mask(width));
+        if !is_exact || low.iter().try_fold(sum.constant & mask(count), most).is_none_or(|most| most > mask(count)) {
+            return self.terms.with_constant(Op::LShr, a, count.into());
+        }
+        self.build(&Sum { parts: high.iter().map(|part| (part.0, part.1 >> count)).collect(), constant: sum.constant >> count }, width)
+    }
+
     fn is_natural(&self, a: Term) -> bool {
         self.bounds(a).signed.0 >= 0
     }
 
     fn is_below_bits_of(&mut self, small: Term, other: Term) -> bool {
         let bits = 128 - self.bounds(small).unsigned.1.leading_zeros();
-        self.as_constant(small).is_some() && bits <= self.trailing_zeros(other)
+        bits <= self.trailing_zeros(other)
     }
 }
 

@@ -1,5 +1,7 @@
 //! Compares two memories, at the addresses that either has written since they parted.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use solver_shim::Term;
 
@@ -11,17 +13,27 @@ use super::space::{Name, Space};
 /// A longer write is compared at one unknown offset.
 const LONGEST_IN_WORDS: u128 = 2048;
 
-/// Conditions of which one can hold if the memories differ.
-pub fn difference(space: &mut Space, a: Memory, b: Memory) -> Vec<Term> {
-    let Some(writes) = differing_writes(space, a, b) else { return vec![Term::TRUE] };
-    let mut conditions: Vec<Term> = writes.into_iter().flat_map(|write| write.1).collect();
-    conditions.sort_unstable();
-    conditions.dedup();
-    conditions
+/// Two terms that are to be equal where a guard holds.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Claim {
+    pub guard: Term,
+    pub sides: [Term; 2],
 }
 
-/// The writes at which the memories may differ, each with such conditions. `None` if they may differ elsewhere too.
-pub fn differing_writes(space: &mut Space, a: Memory, b: Memory) -> Option<Vec<(Write, Vec<Term>)>> {
+/// Claims that make the memories equal.
+pub fn agreement(space: &mut Space, a: Memory, b: Memory) -> Vec<Claim> {
+    let hopeless = Claim { guard: Term::TRUE, sides: [Term::TRUE, Term::FALSE] };
+    let Some(writes) = differing_writes(space, a, b) else { return vec![hopeless] };
+    let mut guards: BTreeMap<[Term; 2], Term> = BTreeMap::new();
+    for Claim { guard, sides } in writes.into_iter().flat_map(|write| write.1) {
+        let either = guards.entry(sides).or_insert(Term::FALSE);
+        *either = space.math.or(*either, guard);
+    }
+    guards.into_iter().map(|(sides, guard)| Claim { guard, sides }).collect()
+}
+
+/// The writes at which the memories may differ, each with such claims. `None` if they may differ elsewhere too.
+pub fn differing_writes(space: &mut Space, a: Memory, b: Memory) -> Option<Vec<(Write, Vec<Claim>)>> {
     let (plain_a, plain_b) = (space.without_labels(a), space.without_labels(b));
     let common = meet(space, plain_a, plain_b, &mut FxHashMap::default());
     let done = &mut FxHashMap::default();
@@ -38,9 +50,9 @@ pub fn differing_writes(space: &mut Space, a: Memory, b: Memory) -> Option<Vec<(
             Node::Choice { then, otherwise, .. } => pending.extend([then, otherwise]),
             Node::Write(write) => {
                 pending.push(write.before);
-                let mut conditions = differences_at(space, a, b, &write);
-                conditions.retain(|&condition| condition != Term::FALSE);
-                writes.extend((!conditions.is_empty()).then_some((write, conditions)));
+                let mut claims = claims_at(space, a, b, &write);
+                claims.retain(|claim| claim.sides[0] != claim.sides[1]);
+                writes.extend((!claims.is_empty()).then_some((write, claims)));
             }
             Node::Unknown(_) | Node::Known { .. } | Node::Table(_) => {}
         }
@@ -108,7 +120,7 @@ fn without_writes(
     filtered
 }
 
-fn differences_at(space: &mut Space, a: Memory, b: Memory, write: &Write) -> Vec<Term> {
+fn claims_at(space: &mut Space, a: Memory, b: Memory, write: &Write) -> Vec<Claim> {
     let mut guard = write.label.map_or(Term::TRUE, |label| space.labels[label].guard);
     let places: Vec<(Term, u32)> = match space.math.as_constant(write.length) {
         Some(length) if length <= LONGEST_IN_WORDS => {
@@ -124,12 +136,8 @@ fn differences_at(space: &mut Space, a: Memory, b: Memory, write: &Write) -> Vec
     };
     let label = label_of(space, write.address, write.length, write.label);
     let label = Some(space.labels.intern(label));
-    let differs = |(address, size)| {
-        let [a, b] = [a, b].map(|memory| read(space, memory, address, size, label));
-        let differs = space.math.ne(a, b);
-        space.math.and(guard, differs)
-    };
-    places.into_iter().map(differs).collect()
+    let claim = |(address, size)| Claim { guard, sides: [a, b].map(|memory| read(space, memory, address, size, label)) };
+    places.into_iter().map(claim).collect()
 }
 
 /// The latest memory that every history of both passes through. A memory is newer than those that it is made of.

@@ -12,7 +12,7 @@ mod substitution;
 mod valuation;
 
 pub use algebra::Algebra;
-pub use comparison::{difference, differing_writes, footprints_since, without_objects, without_places};
+pub use comparison::{Claim, agreement, differing_writes, footprints_since, without_objects, without_places};
 pub use definitions::definition;
 pub use memory::{Contents, Footprint, Frame, Known, Label, LabelId, Memory, Node, Owner, Write};
 pub use objects::{ObjectId, Table};

@@ -86,7 +86,7 @@ impl Substitution {
                 };
                 let [address, length] = [write.address, write.length].map(|term| self.term(loader, term));
                 let before = self.memory(loader, write.before);
-                loader.space().write(Write { before, address, length, contents, label: None })
+                loader.space().write(Write { before, address, length, contents, ..write })
             }
             Node::Unknown(_) | Node::Known { .. } | Node::Table(_) => memory,
         };
