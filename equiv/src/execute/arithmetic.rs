@@ -87,10 +87,12 @@ pub fn require(machine: &mut Machine, op: Op) {
 }
 
 pub fn require_alignment(machine: &mut Machine, pointer: Term, bytes: u32) {
+    let before = machine.facts.len();
     machine.hazard(Kind::Misaligned, "the pointer is aligned", |math| {
         let low = math.with(Gate::And, pointer, bytes.saturating_sub(1).into());
         math.is_nonzero(low)
     });
+    machine.engine.oracle.contexts.minor.extend(&machine.facts[before..]);
 }
 
 /// Whether an addition, subtraction, multiplication or left shift loses bits.

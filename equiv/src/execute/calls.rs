@@ -74,7 +74,16 @@ pub fn call(machine: &mut Machine, own: Call) -> Result<Outcome, Unmodelled> {
         None => (name.to_owned(), arguments),
     };
     let (reads, writes, returns) = (flags.reads_memory, flags.writes_memory, flags.returns != Returns::Never);
-    Ok(Outcome::Event(Event { site, name, arguments, reads, writes, returns, frees: builtin == Some("free"), catches: catches(machine) }))
+    Ok(Outcome::Event(Event {
+        site,
+        name,
+        arguments,
+        reads,
+        writes,
+        returns,
+        frees: builtin == Some("free"),
+        catches: catches(machine),
+    }))
 }
 
 /// A lane of a call's result, or whether it threw.

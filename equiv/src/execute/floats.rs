@@ -120,7 +120,11 @@ fn commutative(space: &mut Space, operation: FloatOperation, a: Term, b: Term) -
     match number(space, b) {
         Some(it) if it.to_bits() == if adds { -0.0 } else { 1.0f64 }.to_bits() => a,
         // No integer becomes a negative zero.
-        Some(0.0) if adds && matches!(space.atom(a), Some(Atom::Apply { function, .. }) if **function == *FROM_INTEGER) => a,
+        Some(0.0)
+            if adds && matches!(space.atom(a), Some(Atom::Apply { function, .. }) if **function == *FROM_INTEGER) =>
+        {
+            a
+        }
         Some(2.0) if !adds => commutative(space, FloatOperation::Add, a, a),
         _ => {
             let sorted = sorted(space, a, b);

@@ -2,17 +2,21 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashSet;
 use solver_shim::Term;
 use stack_ir::Value;
 
 use super::assumptions::Assumptions;
 use super::setting::Region;
-use crate::oracle::{Context, Oracle};
+use crate::oracle::{Answer, Context, Oracle};
 use crate::pair::Change;
 use crate::symbolic::{self, Claim, Label, LabelId, Memory, ObjectId, Space, Valuation, agreement};
 
 /// How many older accesses are kept.
 const LONGEST_HISTORY: usize = 600;
+
+/// How many of the first version's addresses one of the second is compared with, in each of two ways.
+const TRIES: usize = 3;
 
 pub struct Engine<'a> {
     pub space: Space<'a>,
@@ -73,7 +77,8 @@ impl<'a> Engine<'a> {
             oracle,
             assumptions: Assumptions::default(),
             rigour: Rigour::Sketch,
-            change, results: BTreeMap::new(),
+            change,
+            results: BTreeMap::new(),
             samples,
         }
     }
@@ -145,16 +150,38 @@ impl Ledger {
         if self.accesses.iter().any(|access| access.address == address) {
             return address;
         }
-        let mut tried = Vec::new();
-        for access in self.accesses.iter().rev() {
-            let is_alike = engine.look_alike(access.address, address) && engine.look_alike(access.length, length);
-            if is_alike && !tried.contains(&access.address) && tried.len() < 2 {
-                let is_same = engine.space.math.eq(access.address, address);
-                if is_same != Term::FALSE && engine.confirms(self.context, guard, is_same) {
-                    return access.address;
+        let is_sized = |access: &&Access| access.length == length || engine.space.math.as_constant(length).is_none();
+        let mut candidates: Vec<Term> =
+            self.accesses.iter().rev().filter(is_sized).map(|access| access.address).collect();
+        let mut seen = FxHashSet::default();
+        candidates.retain(|&it| seen.insert(it) && engine.space.math.distance(it, address).is_none());
+        let alike: Vec<Term> =
+            candidates.iter().copied().filter(|&it| engine.look_alike(it, address)).take(TRIES).collect();
+        let is_same = |engine: &mut Engine, other: Term, is_trusted: bool| {
+            let is_same = engine.space.math.eq(other, address);
+            is_trusted || engine.oracle.proves(&mut engine.space, self.context, guard, is_same)
+        };
+        let is_trusted = engine.rigour == Rigour::Sketch && alike.len() == 1;
+        if let Some(same) = alike.into_iter().find(|&other| is_same(engine, other, is_trusted)) {
+            return same;
+        }
+        // They may be equal only by what is known here.
+        let base = engine.space.math.sum(address).parts.clone();
+        candidates.retain(|&other| engine.space.math.sum(other).parts.iter().any(|part| base.contains(part)));
+        for _ in 0..TRIES {
+            let Some(&other) = candidates.first() else { break };
+            let differ = engine.space.math.ne(other, address);
+            let wrong = engine.space.math.and(guard, differ);
+            match engine.oracle.glance(&mut engine.space, self.context, wrong) {
+                Answer::Impossible => return other,
+                Answer::Possible(mut it) => {
+                    candidates.retain(|&other| it.value(&engine.space, other) == it.value(&engine.space, address))
                 }
-                tried.push(access.address);
+                Answer::Unknown => break,
             }
+        }
+        if !self.accesses.is_empty() {
+            tracing::trace!("no twin for {}", engine.space.show(address));
         }
         address
     }
@@ -183,7 +210,14 @@ impl Ledger {
     }
 
     /// Makes more of `value`, which was read with this label, in the runs in which the first version reads it too.
-    pub fn speculate(&self, engine: &mut Engine, memory: Memory, (address, size): (Term, u32), label: Option<LabelId>, value: Term) -> Term {
+    pub fn speculate(
+        &self,
+        engine: &mut Engine,
+        memory: Memory,
+        (address, size): (Term, u32),
+        label: Option<LabelId>,
+        value: Term,
+    ) -> Term {
         let length = engine.space.size(size.into());
         if label.is_some_and(|label| engine.space.labels[label].tag.is_some()) {
             return value;
@@ -207,7 +241,10 @@ impl Ledger {
         let labels: Vec<Label> = labels.into_iter().map(|id| engine.space.labels[id].clone()).collect();
         let mut groups: Vec<Label> = Vec::new();
         for label in labels {
-            match groups.iter_mut().find(|group| (group.tag, &group.owners) == (label.tag, &label.owners)) {
+            match groups
+                .iter_mut()
+                .find(|group| (group.tag, &group.owners, group.extent) == (label.tag, &label.owners, label.extent))
+            {
                 Some(group) => group.guard = engine.space.math.or(group.guard, label.guard),
                 None => groups.push(label),
             }
@@ -218,10 +255,11 @@ impl Ledger {
             let are_same = groups.iter().all(|group| group.owners == groups[0].owners);
             let owners = if are_same { groups[0].owners.clone() } else { Default::default() };
             let guard = engine.space.math.any(groups.iter().map(|group| group.guard));
-            groups.push(Label { guard, tag, owners });
+            let extent = groups.iter().map(|group| group.extent).min().unwrap_or(0);
+            groups.push(Label { guard, tag, owners, extent });
         }
         let is_wanted = engine.rigour == Rigour::Safety && engine.change == Change::Edit;
-        groups.retain(|group| is_wanted || group.tag.is_some() || !group.owners.is_empty());
+        groups.retain(|group| is_wanted || group.is_telling());
         groups
     }
 

@@ -1,6 +1,5 @@
 //! Pointer arithmetic, and the accesses that go through pointers.
 
-use smallvec::SmallVec;
 use solver_shim::{Op as Gate, Term};
 use stack_ir::{Op, Operator, Step, Type, TypeTag, Value};
 use stack_kinds::Kind;
@@ -12,7 +11,7 @@ use super::machine::{Machine, Unmodelled};
 use super::reshaping::{Form, for_each_arm, form_of};
 use super::setting::{Region, SHARED, Side};
 use super::thread::Register;
-use crate::program::Source;
+use crate::program::{Program, Source};
 use crate::symbolic::{self, Contents, Label, LabelId, Memory, ObjectId, Owner, Space, Write};
 
 const IN_BOUNDS: &str = "the access stays within its object";
@@ -38,7 +37,11 @@ pub struct Request {
 
 impl Request {
     fn piece(self, machine: &mut Machine, (offset, size): (u128, u128)) -> Request {
-        Request { address: machine.math().offset(self.address, offset), length: machine.engine.space.size(size as u64), ..self }
+        Request {
+            address: machine.math().offset(self.address, offset),
+            length: machine.engine.space.size(size as u64),
+            ..self
+        }
     }
 }
 
@@ -107,7 +110,8 @@ pub fn read(machine: &mut Machine, request: Request) -> Term {
             machine.math().concatenate(&parts)
         }
         Form::Either(condition, arms) => {
-            let [then, otherwise] = for_each_arm(machine, condition, arms, |it, address| read(it, Request { address, ..request }));
+            let [then, otherwise] =
+                for_each_arm(machine, condition, arms, |it, address| read(it, Request { address, ..request }));
             machine.math().ite(condition, then, otherwise)
         }
         Form::Whole => {
@@ -166,10 +170,7 @@ fn prepare(machine: &mut Machine, request: Request) -> Target {
     let is_made = machine.math().is_nonzero(length);
     let guard = machine.engine.space.math.all([machine.ledger.reached, machine.guard, is_made]);
     if !is_sure && matches!(machine.program.function.values[pointer].ty, Type::Pointer { null_is_valid: false, .. }) {
-        let mut base = pointer;
-        while let Op::Offset { step: Step::Member { .. }, in_bounds: true } = machine.program.function.op(base) {
-            base = machine.program.operand(base, 0);
-        }
+        let base = member_of(machine.program, pointer).0;
         // What was computed in an earlier step may be gone.
         let is_kept = machine.registers.contains_key(&base) || machine.program.blocks[base].is_none();
         let base = if is_kept { machine.value(base, machine.engine.space.pointer_width).bits } else { address };
@@ -196,6 +197,15 @@ fn prepare(machine: &mut Machine, request: Request) -> Target {
     Target { region, address, label: Some(label) }
 }
 
+/// The pointer to the outermost struct that this one points to a member of, and the member's offset.
+fn member_of(program: &Program, mut pointer: Value) -> (Value, u64) {
+    let mut total = 0u64;
+    while let Op::Offset { step: Step::Member { offset, .. }, in_bounds: true } = program.function.op(pointer) {
+        (pointer, total) = (program.operand(pointer, 0), total.saturating_add(offset));
+    }
+    (pointer, total)
+}
+
 fn request(machine: &mut Machine, access: stack_ir::Access, size: u32, is_write: bool) -> Request {
     let (address, length) = (machine.sure_operand(0), machine.engine.space.size(size.into()));
     let around = machine.engine.space.object_around(address, length);
@@ -219,7 +229,7 @@ fn assume_valid(machine: &mut Machine, request: Request, is_sure: bool, is_made:
     let is_shared = machine.setting.region_of(Side::First, pointer) == SHARED;
     let message = "the access overlaps none of another type";
     let tag = tag.filter(|_| is_shared && machine.counts(Kind::StrictAliasing, message));
-    let mut label = Label { guard: Term::TRUE, tag, owners: SmallVec::new() };
+    let mut label = Label { tag, ..Label::default() };
     if is_sure {
         return label;
     }
@@ -239,6 +249,8 @@ fn assume_valid(machine: &mut Machine, request: Request, is_sure: bool, is_made:
     };
     label.owners = program.origins.sources(pointer).iter().map(&mut owner).collect::<Option<_>>().unwrap_or_default();
     if is_bounded {
+        let size = machine.math().bounds(length).unsigned.0 as u64;
+        label.extent = if size == 0 { 0 } else { size.saturating_add(member_of(program, pointer).1) };
         let wrong = match known_objects(machine, pointer)[..] {
             [object] => outside(&mut machine.engine.space, object, address, length),
             _ => overflows(machine.math(), Operator::Add, address, length, false),
@@ -271,7 +283,7 @@ fn inherit(machine: &mut Machine, request: Request, made: Term) -> Label {
         let is_constant = objects.iter().any(|&object| machine.engine.space.objects[object].table.is_some());
         let is_unbounded = covered.is_none() || objects.len() == 1;
         let wrong = match () {
-            _ if !is_typed_alike && !(is_named && covered.is_none()) || is_write && is_constant => Term::TRUE,
+            _ if !is_typed_alike && (!is_named || covered.is_some()) || is_write && is_constant => Term::TRUE,
             _ if is_unbounded => machine.engine.space.math.and(made, is_outside),
             _ => Term::FALSE,
         };
@@ -285,11 +297,7 @@ fn inherit(machine: &mut Machine, request: Request, made: Term) -> Label {
         let is_owned = around.is_none()
             && is_inside != Term::FALSE
             && machine.engine.confirms(machine.ledger.context, made, is_inside);
-        Label {
-            guard: Term::TRUE,
-            tag: None,
-            owners: objects.into_iter().filter(|_| is_owned).map(Owner::Object).collect(),
-        }
+        Label { owners: objects.into_iter().filter(|_| is_owned).map(Owner::Object).collect(), ..Label::default() }
     })
 }
 

@@ -17,12 +17,16 @@ pub enum Form {
 
 pub fn form_of(machine: &mut Machine, address: Term, length: Term) -> Form {
     let (accesses, math) = (&machine.ledger.accesses, &mut machine.engine.space.math);
-    let Some(length) = math.as_constant(length).filter(|&length| machine.side == Side::Second && length <= LONGEST) else {
+    let Some(length) = math.as_constant(length).filter(|&length| machine.side == Side::Second && length <= LONGEST)
+    else {
         return Form::Whole;
     };
     let mut cuts = vec![0, length];
     for access in accesses.iter().rev() {
-        let (Some(start), Some(size)) = (math.distance(access.address, address), math.as_constant(access.length)) else { continue };
+        let (Some(start), Some(size)) = (math.distance(access.address, address), math.as_constant(access.length))
+        else {
+            continue;
+        };
         if start == 0 && size >= length {
             return Form::Whole;
         }
@@ -48,7 +52,12 @@ pub fn form_of(machine: &mut Machine, address: Term, length: Term) -> Form {
 }
 
 /// Runs `work` for each arm, as if it were a branch.
-pub fn for_each_arm<T>(machine: &mut Machine, condition: Term, arms: [Term; 2], mut work: impl FnMut(&mut Machine, Term) -> T) -> [T; 2] {
+pub fn for_each_arm<T>(
+    machine: &mut Machine,
+    condition: Term,
+    arms: [Term; 2],
+    mut work: impl FnMut(&mut Machine, Term) -> T,
+) -> [T; 2] {
     let (outer, opposite) = (machine.guard, machine.math().not(condition));
     let results = [(condition, arms[0]), (opposite, arms[1])].map(|(case, address)| {
         machine.guard = machine.math().and(outer, case);

@@ -43,7 +43,9 @@ impl Formal {
         match self.home {
             Home::Bits(value) => register(value).bits,
             Home::Poison(value) => register(value).poison,
-            Home::Cell(cell) => ledger.load(engine, thread.memory[cell.region], address.expect("a cell has a place"), cell.size),
+            Home::Cell(cell) => {
+                ledger.load(engine, thread.memory[cell.region], address.expect("a cell has a place"), cell.size)
+            }
         }
     }
 }

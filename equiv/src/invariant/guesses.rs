@@ -118,6 +118,10 @@ impl Guesser<'_, '_> {
             let formula = self.space.math.with(Op::Ult, formal.now, limit + 1);
             self.add(formula, None, stronger.replace(formula));
         }
+        if step.is_none() && formal.side == Side::First && matches!(formal.home, Home::Bits(_)) {
+            let even = self.space.math.with(Op::And, formal.now, !1);
+            self.define(formal, even);
+        }
         if self.constant_step(formal) == Some(1) {
             let formula = self.space.math.with(Op::Ult, formal.now, solver_shim::mask(width));
             self.add(formula, None, stronger);
@@ -273,7 +277,8 @@ impl Guesser<'_, '_> {
     /// Two sides that are tested for equality have not passed each other.
     fn approach(&mut self, round: &Round, test: Term) {
         let (Op::Eq, &[a, b]) = (self.space.math.op(test), self.space.math.operands(test)) else { return };
-        let (gap, mut first, mut next) = (self.space.math.subtract(a, b), Substitution::default(), Substitution::default());
+        let (gap, mut first, mut next) =
+            (self.space.math.subtract(a, b), Substitution::default(), Substitution::default());
         for formal in self.sources.formals {
             if let Some(&step) = round.steps.get(&formal.now) {
                 first.bind(formal.now, formal.start);

@@ -174,12 +174,21 @@ impl<'j, 'a> Joint<'j, 'a> {
         }
         let facts = lessons.dropped.facts(&mut Informed(engine, &ledger), &self.guesses, &mut values);
         for (formal, _) in self.formals.iter().filter(|it| !matches!(it.0.home, Home::Poison(_))) {
-            let (home, [now, start]) = (formal.home, [formal.now, formal.start].map(|it| values.term(&mut engine.space, it)));
+            let (home, [now, start]) =
+                (formal.home, [formal.now, formal.start].map(|it| values.term(&mut engine.space, it)));
             if now != start {
-                tracing::trace!("{:?} {home:?} = {}, from {}", formal.side, engine.space.show(now), engine.space.show(start));
+                tracing::trace!(
+                    "{:?} {home:?} = {}, from {}",
+                    formal.side,
+                    engine.space.show(now),
+                    engine.space.show(start)
+                );
             }
         }
-        facts.iter().filter(|&&it| it != Term::TRUE).for_each(|&it| tracing::trace!("assume {}", engine.space.show(it)));
+        facts
+            .iter()
+            .filter(|&&it| it != Term::TRUE)
+            .for_each(|&it| tracing::trace!("assume {}", engine.space.show(it)));
         state.context = engine.extend(state.context);
         facts.into_iter().for_each(|fact| engine.assume(state.context, fact));
         state
@@ -252,7 +261,10 @@ impl<'j, 'a> Joint<'j, 'a> {
             values.bind_memory(formals::memory(&mut engine.space, region), memory);
         }
         for (formal, place) in &self.formals {
-            values.bind(formal.now, formal.value_in(engine, ledger, state.thread(formal.side), place.map(|place| place.0)));
+            values.bind(
+                formal.now,
+                formal.value_in(engine, ledger, state.thread(formal.side), place.map(|place| place.0)),
+            );
         }
         values
     }
@@ -284,6 +296,7 @@ impl<'j, 'a> Joint<'j, 'a> {
     }
 
     fn add(&mut self, start: Term, formal: Formal, place: Option<(Term, Option<LabelId>)>, values: &mut Substitution) {
+        tracing::trace!("v{} is {:?} {:?}", formal.now.index(), formal.side, formal.home);
         values.bind(formal.now, start);
         self.starts.bind(formal.start, start);
         self.formals.push((formal, place));

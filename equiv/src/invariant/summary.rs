@@ -233,7 +233,8 @@ impl<'u, 'a> Use<'u, 'a> {
     fn count(&self, engine: &mut Engine, ledger: &Ledger, thread: &mut Thread, values: &mut Substitution) {
         for (&(formal, address), &(cell, label)) in self.counters.iter().zip(&self.summary.counters) {
             let (space, memory) = (&mut engine.space, &mut thread.memory[cell.region]);
-            let (value, label) = (values.term(space, formal.now), Label { guard: ledger.reached, ..space.labels[label].clone() });
+            let (value, label) =
+                (values.term(space, formal.now), Label { guard: ledger.reached, ..space.labels[label].clone() });
             let label = space.labels.intern(label);
             *memory = space.store(*memory, address, value, Some(label));
         }
@@ -305,19 +306,22 @@ impl<'u, 'a> Use<'u, 'a> {
         for sweep in &self.summary.sweeps {
             let source = if let Source::Copy(range) = sweep.source { Some(range) } else { None };
             for range in source.into_iter().chain([sweep.to]) {
-                let (address, length, _) = self.swept(engine, ledger, sweep, range, if sweep.is_downward { next } else { count });
+                let (address, length, _) =
+                    self.swept(engine, ledger, sweep, range, if sweep.is_downward { next } else { count });
                 let piece = if sweep.is_downward { address } else { engine.space.math.add(address, length) };
                 pieces.push((piece, sweep.size, range.label));
             }
         }
-        pieces.extend(self.counters.iter().zip(&self.summary.counters).map(|(it, &(cell, label))| (it.1, cell.size, label)));
+        pieces.extend(
+            self.counters.iter().zip(&self.summary.counters).map(|(it, &(cell, label))| (it.1, cell.size, label)),
+        );
         let is_accessed = |&(piece, size, label): &(Term, u32, LabelId)| {
             let (size, wanted) = (engine.space.size(size.into()), engine.space.labels[label].clone());
             ledger.accesses.iter().rev().take(MOST_ACCESSES).any(|access| {
                 let label = engine.space.labels[access.label].clone();
                 let is_here = engine.space.math.eq(access.address, piece);
                 let is_made = engine.space.math.and(label.guard, is_here);
-                (access.length, label.tag) == (size, wanted.tag)
+                (access.length, label.tag, label.extent) == (size, wanted.tag, wanted.extent)
                     && label.owners == wanted.owners
                     && engine.confirms(ledger.context, Term::TRUE, is_made)
             })
@@ -325,11 +329,13 @@ impl<'u, 'a> Use<'u, 'a> {
         if !pieces.iter().all(is_accessed) {
             return false;
         }
-        let (mut expected, mut values) = (self.swept_thread(engine, ledger, next), self.values(engine, ledger, end, next));
+        let (mut expected, mut values) =
+            (self.swept_thread(engine, ledger, next), self.values(engine, ledger, end, next));
         self.count(engine, ledger, &mut expected, &mut values);
         let mut memories = expected.memory.into_iter().zip(&end.memory);
         engine.rigour == Rigour::Sketch
-            || memories.all(|(expected, &actual)| engine.compare(ledger.context, Term::TRUE, [expected, actual], &[]).is_ok())
+            || memories
+                .all(|(expected, &actual)| engine.compare(ledger.context, Term::TRUE, [expected, actual], &[]).is_ok())
     }
 
     /// Whether the loop surely ends, because its count never wraps, or may be assumed to.

@@ -6,7 +6,7 @@ use solver_shim::Term;
 use super::formals::{Formal, Informed};
 use super::guesses::Guess;
 use crate::execute::{Engine, Ledger};
-use crate::oracle::{Answer, SIDE_STEPS};
+use crate::oracle::Answer;
 use crate::symbolic::{Name, Substitution, Valuation};
 
 /// The formulas of the guesses that have failed.
@@ -68,9 +68,12 @@ impl Dropped {
                 holds &= !guess.is_long_shot || engine.look_alike(claim, Term::TRUE);
                 if holds {
                     let wrong = engine.space.math.not(claim);
-                    let answer = engine.oracle.solve_within(&mut engine.space, ledger.context, wrong, SIDE_STEPS);
+                    let answer = engine.oracle.glance(&mut engine.space, ledger.context, wrong);
                     holds = matches!(answer, Answer::Impossible);
                     examples.extend(if let Answer::Possible(example) = answer { Some(example) } else { None });
+                }
+                if !holds && guess.definition.is_some() && !guess.is_long_shot {
+                    tracing::trace!("dropped {}: {}", engine.space.show(guess.formula), engine.space.show(claim));
                 }
                 _ = if holds { proved.insert(guess.formula) } else { self.0.insert(guess.formula) };
             }

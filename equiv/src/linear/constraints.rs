@@ -65,8 +65,10 @@ impl Sum {
     pub fn plus(&self, factor: i128, other: &Sum) -> Result<Sum, GaveUp> {
         let add = |own: i128, other: i128| times(other, factor).and_then(|it| times(it + own, 1)).ok_or(GaveUp);
         let (low, high) = if factor < 0 { (other.range.1, other.range.0) } else { other.range };
-        let (parts, constant) = (combine(&self.parts, 1, &other.parts, factor).ok_or(GaveUp)?, add(self.constant, other.constant)?);
-        let range = if parts.is_empty() { (constant, constant) } else { (add(self.range.0, low)?, add(self.range.1, high)?) };
+        let (parts, constant) =
+            (combine(&self.parts, 1, &other.parts, factor).ok_or(GaveUp)?, add(self.constant, other.constant)?);
+        let range =
+            if parts.is_empty() { (constant, constant) } else { (add(self.range.0, low)?, add(self.range.1, high)?) };
         Ok(Sum { parts, constant, range })
     }
 }
@@ -187,7 +189,9 @@ impl Constraints {
                 _ if std::mem::replace(&mut seen[literal as usize], true) => {}
                 Gate::Input => {}
                 Gate::And(a, b) if self.holds(literal) => pending.extend([a, b]),
-                Gate::And(a, b) => pending.push(if self.holds(a) || !self.holds(b) && seen[b.unsigned_abs() as usize] { b } else { a }),
+                Gate::And(a, b) => {
+                    pending.push(if self.holds(a) || !self.holds(b) && seen[b.unsigned_abs() as usize] { b } else { a })
+                }
                 Gate::Choice(condition, a, b) => pending.extend([condition, if self.holds(condition) { a } else { b }]),
                 Gate::Limit(variable, limit) => {
                     let (holds, domain) = (self.holds(literal), &self.domains[variable]);
@@ -236,7 +240,13 @@ impl Constraints {
             grain = grain.gcd(&times(factor, self.domains[part].grain).ok_or(GaveUp)?);
         }
         let variable = self.simplex.add_sum(&parts, span.range.0, span.range.1)?;
-        self.domains.push(Domain { range: span.range, grain, parts: parts.clone(), rules: Vec::new(), limits: BTreeMap::new() });
+        self.domains.push(Domain {
+            range: span.range,
+            grain,
+            parts: parts.clone(),
+            rules: Vec::new(),
+            limits: BTreeMap::new(),
+        });
         self.sums.insert(parts, variable);
         Ok(variable)
     }
@@ -244,7 +254,8 @@ impl Constraints {
     fn limit(&mut self, variable: Variable, limit: i128) -> i32 {
         let Domain { range, grain, ref limits, .. } = self.domains[variable];
         let limit = limit - limit.mod_floor(&grain);
-        let [below, above] = [limits.range(..limit).next_back(), limits.range(limit..).next()].map(|it| it.map(|it| (*it.0, *it.1)));
+        let [below, above] =
+            [limits.range(..limit).next_back(), limits.range(limit..).next()].map(|it| it.map(|it| (*it.0, *it.1)));
         match above {
             _ if limit < range.0 => return -TRUE,
             _ if limit >= range.1 => return TRUE,

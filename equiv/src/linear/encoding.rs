@@ -10,6 +10,8 @@ use crate::symbolic::Algebra;
 
 const WIDEST: u32 = 64;
 const LARGEST_FACTOR: i128 = 1 << 32;
+/// Of set bits in a mask.
+const MOST_RUNS: u32 = 3;
 /// Truncations to fewer bits than this share their quotient with shifts and masks.
 const WORD: u32 = 32;
 
@@ -30,7 +32,16 @@ pub struct Linear {
 impl Linear {
     pub fn new() -> Linear {
         let (literals, values, atoms, quotients, hints) = Default::default();
-        Linear { constraints: Constraints::new(), literals, values, atoms, quotients, hints, added: 0, has_given_up: false }
+        Linear {
+            constraints: Constraints::new(),
+            literals,
+            values,
+            atoms,
+            quotients,
+            hints,
+            added: 0,
+            has_given_up: false,
+        }
     }
 
     /// The conditions start with those of the last call.
@@ -61,7 +72,13 @@ impl Linear {
         }
         let (op, operands) = (math.op(term), math.operands(term).to_vec());
         let literal = match operands.first().map(|&first| math.width(first)) {
-            None if op == Op::Constant => if term == Term::TRUE { TRUE } else { -TRUE },
+            None if op == Op::Constant => {
+                if term == Term::TRUE {
+                    TRUE
+                } else {
+                    -TRUE
+                }
+            }
             Some(1) => {
                 let inputs = operands.iter().map(|&it| self.literal(math, it)).collect::<Result<Vec<_>, _>>()?;
                 match (op, &inputs[..]) {
@@ -137,7 +154,10 @@ impl Linear {
     /// The number in `range` that has the same lowest bits. There is one.
     fn wrap(&mut self, sum: &Sum, width: u32, range: (i128, i128)) -> Result<Sum, GaveUp> {
         let modulus = 1i128 << width;
-        let (fewest, most) = (Integer::div_ceil(&(sum.range.0 - range.1), &modulus), Integer::div_floor(&(sum.range.1 - range.0), &modulus));
+        let (fewest, most) = (
+            Integer::div_ceil(&(sum.range.0 - range.1), &modulus),
+            Integer::div_floor(&(sum.range.1 - range.0), &modulus),
+        );
         let excess = match fewest < most {
             true => self.constraints.variable((fewest * modulus, most * modulus), modulus, 0),
             false => Sum::number(most * modulus),
@@ -195,18 +215,21 @@ impl Linear {
                 self.constraints.require(-is_negative, &rest, (0, divisor - 1), &quotient)?;
                 if op == Op::SDiv { quotient } else { Sum { range: (1 - divisor, divisor - 1), ..rest } }
             }
-            // One run of bits.
-            (Op::And, &[a, _], Some(bits @ 1..)) if ((bits | (bits - 1)) + 1).is_power_of_two() => {
+            (Op::And | Op::Or | Op::Xor, &[a, _], Some(bits)) if (bits ^ bits << 1).count_ones() <= 2 * MOST_RUNS => {
                 let (whole, mut kept) = (self.value(math, a, false)?, Sum::default());
-                for (sign, unit) in [(1, 1 << bits.trailing_zeros()), (-1, (bits | (bits - 1)) as i128 + 1)] {
-                    kept = kept.plus(sign * unit, &self.quotient(&whole, unit)?)?;
+                for edge in (0..=width).filter(|&at| (bits ^ bits << 1) >> at & 1 == 1) {
+                    let sign = if bits >> edge & 1 == 1 { 1 } else { -1 };
+                    kept = kept.plus(sign << edge, &self.quotient(&whole, 1 << edge)?)?;
                 }
-                Sum { range: (0, bits as i128), ..kept }
+                let both = whole.plus(1, &Sum::number(bits as i128))?;
+                let result = if op == Op::And { kept } else { both.plus(if op == Op::Or { -1 } else { -2 }, &kept)? };
+                Sum { range: bounds_of(math, term, false), ..result }
             }
             (Op::And | Op::Or, &[a, b], _) => {
                 let (result, sign) = (self.any(math, term, false), if op == Op::And { -1 } else { 1 });
                 for operand in [a, b] {
-                    let difference = Sum::default().plus(sign, &result.plus(-1, &self.value(math, operand, false)?)?)?;
+                    let difference =
+                        Sum::default().plus(sign, &result.plus(-1, &self.value(math, operand, false)?)?)?;
                     self.constraints.require(TRUE, &difference, (0, difference.range.1), &result)?;
                 }
                 result
@@ -218,7 +241,8 @@ impl Linear {
     }
 
     fn any(&mut self, math: &Algebra, term: Term, signed: bool) -> Sum {
-        let hint = self.hints.get(&term).map_or(0, |&it| if signed { to_signed(math.width(term), it) } else { it as i128 });
+        let hint =
+            self.hints.get(&term).map_or(0, |&it| if signed { to_signed(math.width(term), it) } else { it as i128 });
         self.constraints.variable(bounds_of(math, term, signed), 1, hint)
     }
 
@@ -265,24 +289,32 @@ mod tests {
         let (mut refuted, rounds) = (0, 4000);
         for _ in 0..rounds {
             let (mut math, mut made) = (Algebra::default(), Vec::new());
-            let mut number = |width| random.choice([0, 1, 3, mask(width) >> 1, 1 << (width - 1), u128::MAX, random.u128(..)]).unwrap();
             for width in [1, 8, 32, 32, 64, 64] {
-                made.push((math.variable(width), number(width).wrapping_add(number(2) & 1) & mask(width)));
+                let edges = [0, 1, 3, mask(width) >> 1, 1 << (width - 1), u128::MAX, random.u128(..)];
+                let value = random.choice(edges).unwrap().wrapping_sub(random.u128(..2));
+                made.push((math.variable(width), value & mask(width)));
             }
             for _ in 0..10 {
                 let (a, x) = made[random.usize(..made.len())];
                 let (from, small) = (math.width(a), random.i128(-9..40) as u128);
                 let peers: Vec<_> = made.iter().copied().filter(|other| math.width(other.0) == from).collect();
-                let (b, y) = random.choice(peers).filter(|_| random.bool()).unwrap_or((math.constant(from, small), small & mask(from)));
+                let (b, y) = random
+                    .choice(peers)
+                    .filter(|_| random.bool())
+                    .unwrap_or((math.constant(from, small), small & mask(from)));
                 let overflows = [SignedAddOverflows, SignedSubOverflows, SignedMulOverflows, UnsignedMulOverflows];
-                let all = [&[Add, Sub, Mul, Shl, LShr, AShr, And, Or, Xor, UDiv, SDiv, SRem, Eq, Ult, Slt][..], &overflows].concat();
+                let all =
+                    [&[Add, Sub, Mul, Shl, LShr, AShr, And, Or, Xor, UDiv, SDiv, SRem, Eq, Ult, Slt][..], &overflows]
+                        .concat();
                 let (op, width) = (random.choice(all).unwrap(), random.choice([1, 2, 8, 32, 64]).unwrap());
                 let (flag, is_set) = made[0];
                 made.push(match random.u8(..8) {
                     0 => (math.ite(flag, a, b), if is_set == 1 { x } else { y }),
                     1 => (math.resize(a, width, false), x & mask(width)),
                     2 => (math.resize(a, width, true), to_signed(from, x) as u128 & mask(width)),
-                    _ => (math.binary(op, a, b), evaluate(op, if op.is_predicate() { 1 } else { from }, from, [x, y, 0])),
+                    _ => {
+                        (math.binary(op, a, b), evaluate(op, if op.is_predicate() { 1 } else { from }, from, [x, y, 0]))
+                    }
                 });
             }
             let mut conditions: Vec<Term> = made.iter().map(|&(term, value)| math.with(Eq, term, value)).collect();

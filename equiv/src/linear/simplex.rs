@@ -60,7 +60,8 @@ impl Simplex {
     /// As a numerator and a positive denominator.
     pub fn value(&self, variable: Variable) -> Result<(i128, i128), GaveUp> {
         let Some(row) = self.columns[variable].row else { return Ok((self.columns[variable].value, 1)) };
-        let add = |sum: i128, &(part, factor): &(Variable, i128)| sum.checked_add(times(factor, self.columns[part].value)?);
+        let add =
+            |sum: i128, &(part, factor): &(Variable, i128)| sum.checked_add(times(factor, self.columns[part].value)?);
         Ok((self.rows[row].parts.iter().try_fold(0, add).ok_or(GaveUp)?, self.rows[row].divisor))
     }
 

@@ -9,7 +9,11 @@ use crate::symbolic::Algebra;
 define_index_type! { pub struct Context = u32; }
 
 #[derive(Default)]
-pub struct Contexts(IndexVec<Context, Point>);
+pub struct Contexts {
+    points: IndexVec<Context, Point>,
+    /// Facts that are costly and seldom needed.
+    pub minor: FxHashSet<Term>,
+}
 
 struct Point {
     /// One of these was reached before. They gain no more facts.
@@ -25,39 +29,40 @@ impl Contexts {
         let meet = |a: Option<Context>, b: Option<Context>| {
             let (mut a, mut b) = (a?, b?);
             while a != b {
-                (a, b) = (self.0[a.max(b)].dominator?, a.min(b));
+                (a, b) = (self.points[a.max(b)].dominator?, a.min(b));
             }
             Some(a)
         };
         let dominator = parents.iter().copied().map(Some).reduce(meet).flatten();
-        self.0.push(Point { parents, dominator, reached, facts: Vec::new() })
+        self.points.push(Point { parents, dominator, reached, facts: Vec::new() })
     }
 
     pub fn assume(&mut self, math: &Algebra, context: Context, fact: Term) {
-        math.split_conjuncts(fact, &mut self.0[context].facts);
+        math.split_conjuncts(fact, &mut self.points[context].facts);
     }
 
     pub fn reached(&self, context: Context) -> Term {
-        self.0[context].reached
+        self.points[context].reached
     }
 
     /// Those that it adds to its parents'.
     pub fn own_facts(&self, context: Context) -> &[Term] {
-        &self.0[context].facts
+        &self.points[context].facts
     }
 
-    /// All that holds in the runs that reach a context, the latest first.
-    pub fn facts(&self, math: &mut Algebra, context: Context) -> Vec<Term> {
-        let (mut facts, mut seen) = (Vec::new(), FxHashSet::default());
+    /// All that holds in the runs that reach a context, the latest first, with the minor facts apart.
+    pub fn facts(&self, math: &mut Algebra, context: Context) -> [Vec<Term>; 2] {
+        let (mut facts, mut seen) = ([Vec::new(), Vec::new()], FxHashSet::default());
         let (mut pending, mut dominator) = (std::collections::BTreeSet::from([context]), Some(context));
         while let Some(next) = pending.pop_last() {
-            let point = &self.0[next];
+            let point = &self.points[next];
             let is_sure = dominator == Some(next);
-            let came_here = math.any(point.parents.iter().map(|&parent| self.0[parent].reached));
+            let came_here = math.any(point.parents.iter().map(|&parent| self.points[parent].reached));
             let own = point.facts.iter().rev().copied().chain((!point.parents.is_empty()).then_some(came_here));
             for fact in own.chain([point.reached]) {
+                let list = &mut facts[usize::from(self.minor.contains(&fact))];
                 let fact = if is_sure { fact } else { math.implies(point.reached, fact) };
-                facts.extend((fact != Term::TRUE && seen.insert(fact)).then_some(fact));
+                list.extend((fact != Term::TRUE && seen.insert(fact)).then_some(fact));
             }
             dominator = if is_sure { point.dominator } else { dominator };
             pending.extend(&point.parents);

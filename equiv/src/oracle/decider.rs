@@ -23,12 +23,19 @@ impl Decider {
     }
 
     /// `hints` has a value to start from for each variable. `linear` is kept while conditions are only added.
-    pub fn decide(&mut self, math: &mut Algebra, linear: &mut Option<Linear>, conditions: &[Term], mut hints: Solution) -> Result<Solution, Outcome> {
+    pub fn decide(
+        &mut self,
+        math: &mut Algebra,
+        linear: &mut Option<Linear>,
+        conditions: &[Term],
+        mut hints: Solution,
+    ) -> Result<Solution, Outcome> {
         let outcome = self.ask(math, conditions, &hints, 0);
         if !matches!(outcome, Err(Outcome::Unknown(_))) {
             return outcome;
         }
-        let (linear, allowed) = (linear.get_or_insert_with(Linear::new), LINEAR_STEPS.min(self.solver.steps_left() * 2 / 3));
+        let (linear, allowed) =
+            (linear.get_or_insert_with(Linear::new), LINEAR_STEPS.min(self.solver.steps_left() * 2 / 3));
         let mut fuel = allowed * FUEL_PER_STEP;
         linear.hints = hints.clone();
         let outcome = linear.solve(math, conditions, &mut fuel);
@@ -36,14 +43,22 @@ impl Decider {
         tracing::trace!(cost = allowed - fuel / FUEL_PER_STEP, "  linear {outcome:?}");
         match outcome {
             linear::Outcome::Impossible => return Err(Outcome::Unsat),
-            linear::Outcome::Possible => hints.iter_mut().for_each(|(&it, hint)| *hint = linear.value_of(math, it).unwrap_or(*hint)),
+            linear::Outcome::Possible => {
+                hints.iter_mut().for_each(|(&it, hint)| *hint = linear.value_of(math, it).unwrap_or(*hint))
+            }
             linear::Outcome::Unknown => {}
         }
         let simpler = simplify(math, conditions);
         self.ask(math, &simpler, &hints, STEPS_PER_CALL)
     }
 
-    fn ask(&mut self, math: &mut Algebra, conditions: &[Term], hints: &Solution, steps: u64) -> Result<Solution, Outcome> {
+    fn ask(
+        &mut self,
+        math: &mut Algebra,
+        conditions: &[Term],
+        hints: &Solution,
+        steps: u64,
+    ) -> Result<Solution, Outcome> {
         hints.iter().for_each(|(&variable, &value)| self.solver.suggest(variable, value));
         self.solver.set_steps_per_query(steps);
         let model = self.solver.solve(math, conditions, &[])?;
@@ -68,7 +83,8 @@ fn simplify(math: &mut Algebra, conditions: &[Term]) -> Vec<Term> {
     for _ in 0..3 {
         let all = std::mem::take(&mut conjuncts);
         all.iter().for_each(|&condition| math.split_conjuncts(condition, &mut conjuncts));
-        let atom = |&it: &Term| if math.op(it) == Op::Not { (math.operands(it)[0], Term::FALSE) } else { (it, Term::TRUE) };
+        let atom =
+            |&it: &Term| if math.op(it) == Op::Not { (math.operands(it)[0], Term::FALSE) } else { (it, Term::TRUE) };
         let atoms: Vec<(Term, Term)> = conjuncts.iter().map(atom).collect();
         let mut done = atoms.iter().copied().collect();
         for (conjunct, (atom, value)) in conjuncts.iter_mut().zip(atoms) {

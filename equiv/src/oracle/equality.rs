@@ -66,7 +66,8 @@ impl Comparison<'_, '_> {
         let wrong = self.space.math.and(premise, differ);
         match self.oracle.solve_within(self.space, self.context, wrong, GLANCE / 4) {
             Answer::Unknown => {
-                self.by_structure(premise, a, b) || self.is_impossible(wrong, if is_whole { 12 * GLANCE } else { 4 * GLANCE })
+                self.by_structure(premise, a, b)
+                    || self.is_impossible(wrong, if is_whole { 12 * GLANCE } else { 4 * GLANCE })
             }
             answer => matches!(answer, Answer::Impossible),
         }
@@ -83,14 +84,16 @@ fn likeness(space: &mut Space, a: Term, b: Term) -> Likeness {
         return Likeness::Cases(math.operands(choice)[0]);
     }
     let (left, right) = (math.sum(a), math.sum(b));
-    let [only_left, only_right] =
-        [(&left, &right), (&right, &left)].map(|(own, other)| Vec::from_iter(own.parts.iter().filter(|it| !other.parts.contains(it))));
+    let [only_left, only_right] = [(&left, &right), (&right, &left)]
+        .map(|(own, other)| Vec::from_iter(own.parts.iter().filter(|it| !other.parts.contains(it))));
     if let Some(choice) = only_left.iter().chain(&only_right).find(|part| math.op(part.0) == Op::Ite) {
         return Likeness::Cases(math.operands(choice.0)[0]);
     }
     let mut pairs = Vec::new();
     match (space.atom(a).cloned(), space.atom(b).cloned(), &only_left[..], &only_right[..]) {
-        (.., &[&(x, first)], &[&(y, second)]) if (x, y) != (a, b) && (first, left.constant) == (second, right.constant) => {
+        (.., &[&(x, first)], &[&(y, second)])
+            if (x, y) != (a, b) && (first, left.constant) == (second, right.constant) =>
+        {
             pairs.push((x, y));
         }
         (Some(Atom::Read { memory, address }), Some(Atom::Read { memory: other, address: there }), ..) => {
@@ -99,15 +102,19 @@ fn likeness(space: &mut Space, a: Term, b: Term) -> Likeness {
                 return likeness;
             }
         }
-        (Some(Atom::Apply { function, arguments, memory }), Some(Atom::Apply { function: other, arguments: more, memory: too }), ..)
-            if (&function, arguments.len(), memory) == (&other, more.len(), too) =>
-        {
+        (
+            Some(Atom::Apply { function, arguments, memory }),
+            Some(Atom::Apply { function: other, arguments: more, memory: too }),
+            ..,
+        ) if (&function, arguments.len(), memory) == (&other, more.len(), too) => {
             pairs.extend(arguments.iter().copied().zip(more.iter().copied()));
         }
         (None, None, ..) if space.math.op(a) == space.math.op(b) && !space.math.operands(a).is_empty() => {
             let (own, mut others) = (space.math.operands(a), space.math.operands(b).to_vec());
             let commutes = matches!(space.math.op(a), Op::And | Op::Or | Op::Xor | Op::Add | Op::Mul | Op::Eq);
-            let is_crossed = |x: Term, y: Term| x == y || space.math.op(x) == space.math.op(y) && space.math.op(own[0]) != space.math.op(others[0]);
+            let is_crossed = |x: Term, y: Term| {
+                x == y || space.math.op(x) == space.math.op(y) && space.math.op(own[0]) != space.math.op(others[0])
+            };
             if commutes && (is_crossed(own[0], others[1]) || own[1] == others[0]) {
                 others.reverse();
             }
@@ -124,7 +131,9 @@ fn likeness(space: &mut Space, a: Term, b: Term) -> Likeness {
 fn compare_memories(space: &Space, mut a: Memory, mut b: Memory, pairs: &mut Vec<(Term, Term)>) -> Option<Likeness> {
     while a != b {
         let (first, second) = match (&space.memories[a], &space.memories[b]) {
-            (&Node::Choice { condition, .. }, _) | (_, &Node::Choice { condition, .. }) => return Some(Likeness::Cases(condition)),
+            (&Node::Choice { condition, .. }, _) | (_, &Node::Choice { condition, .. }) => {
+                return Some(Likeness::Cases(condition));
+            }
             (Node::Write(first), Node::Write(second)) => (first, second),
             _ => return Some(Likeness::None),
         };

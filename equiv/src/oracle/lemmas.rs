@@ -2,12 +2,12 @@
 
 use solver_shim::{Op, Term};
 
-use crate::symbolic::{Atom, Conflict, ObjectId, Space, Valuation, definition};
+use crate::symbolic::{Atom, Conflict, Detail, ObjectId, Space, Valuation, definition};
 
-pub fn lemmas(space: &mut Space, valuation: &mut Valuation) -> Vec<Term> {
-    let mut conflicts = std::mem::take(&mut valuation.conflicts);
+pub fn lemmas(space: &mut Space, valuation: &mut Valuation, detail: Detail) -> Vec<Term> {
+    let mut conflicts = valuation.conflicts.clone();
     conflicts.dedup();
-    let mut lemmas: Vec<Term> = conflicts.into_iter().filter_map(|conflict| resolve(space, conflict)).collect();
+    let mut lemmas: Vec<Term> = conflicts.into_iter().filter_map(|conflict| resolve(space, conflict, detail)).collect();
     let object = |&variable: &Term| match space.atom(variable) {
         Some(&Atom::Address(id)) => Some(id),
         _ => None,
@@ -17,7 +17,7 @@ pub fn lemmas(space: &mut Space, valuation: &mut Valuation) -> Vec<Term> {
         objects.into_iter().map(|id| (valuation.value(space, space.objects[id].address), id)).collect();
     for &(address, id) in &placed {
         let (variable, alignment) = (space.objects[id].address, u128::from(space.objects[id].alignment.max(1)));
-        if address % alignment != 0 {
+        if address % alignment != 0 && detail == Detail::Exact {
             let low = space.math.with(Op::And, variable, alignment - 1);
             lemmas.push(space.math.is_zero(low));
         }
@@ -40,10 +40,10 @@ fn extent(space: &Space, id: ObjectId) -> u128 {
     space.objects[id].size.unwrap_or(1).into()
 }
 
-fn resolve(space: &mut Space, conflict: Conflict) -> Option<Term> {
+fn resolve(space: &mut Space, conflict: Conflict, detail: Detail) -> Option<Term> {
     match conflict {
         Conflict::Definition(read) => {
-            let value = definition(space, read)?;
+            let value = definition(space, read, detail)?;
             Some(space.math.eq(read, value))
         }
         Conflict::Reads(a, b, distance) => {
@@ -53,6 +53,10 @@ fn resolve(space: &mut Space, conflict: Conflict) -> Option<Term> {
             else {
                 return None;
             };
+            let is_plain = distance == 0 && space.math.width(a) == space.math.width(b);
+            if detail == Detail::Rough && !is_plain && space.math.distance(start, address).is_none() {
+                return None;
+            }
             let (math, shift) = (&mut space.math, 8 * distance as u32);
             let (there, width) = (math.offset(start, distance as u128), math.width(high).min(math.width(low) - shift));
             let (left, right) = (math.extract(low, shift, width), math.extract(high, 0, width));

@@ -7,4 +7,4 @@ mod lemmas;
 mod queries;
 
 pub use contexts::Context;
-pub use queries::{Answer, Oracle, SIDE_STEPS};
+pub use queries::{Answer, Oracle};

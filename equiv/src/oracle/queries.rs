@@ -8,10 +8,10 @@ use solver_shim::{Op, Outcome, Term};
 use super::contexts::{Context, Contexts};
 use super::decider::Decider;
 use super::lemmas::lemmas;
-use crate::symbolic::{Space, Valuation};
+use crate::symbolic::{Detail, Space, Valuation};
 
-/// For a query whose failure need not end the proof.
-pub const SIDE_STEPS: u64 = 1_500;
+/// What a glance may take.
+const SIDE_STEPS: u64 = 1_500;
 /// How often a query is solved again.
 const MOST_ROUNDS: usize = 80;
 /// Looking at this many facts costs one step.
@@ -20,6 +20,7 @@ const FACTS_PER_STEP: usize = 100;
 pub struct Oracle {
     pub contexts: Contexts,
     decider: Decider,
+    detail: Detail,
     /// For a condition, sets of facts that rule it out.
     refutations: FxHashMap<Term, Vec<Vec<Term>>>,
     supports: FxHashMap<Term, Rc<[Term]>>,
@@ -34,6 +35,7 @@ struct Facts {
     of: Option<(Context, usize)>,
     list: Rc<[Term]>,
     set: FxHashSet<Term>,
+    minor: Rc<[Term]>,
 }
 
 pub enum Answer {
@@ -57,7 +59,15 @@ impl Answer {
 impl Oracle {
     pub fn new(budget: u64) -> Oracle {
         let (contexts, refutations, supports, preferred, current) = Default::default();
-        Oracle { contexts, decider: Decider::new(budget), refutations, supports, preferred, current }
+        Oracle {
+            contexts,
+            decider: Decider::new(budget),
+            detail: Detail::Exact,
+            refutations,
+            supports,
+            preferred,
+            current,
+        }
     }
 
     pub fn steps_left(&self) -> u64 {
@@ -70,6 +80,14 @@ impl Oracle {
 
     pub fn spend(&mut self, steps: u64) {
         self.decider.solver.spend(steps);
+    }
+
+    /// For a query whose failure need not end the proof. It is cheap, and its example may break facts that seldom matter.
+    pub fn glance(&mut self, space: &mut Space, context: Context, condition: Term) -> Answer {
+        self.detail = Detail::Rough;
+        let answer = self.solve_within(space, context, condition, SIDE_STEPS);
+        self.detail = Detail::Exact;
+        answer
     }
 
     /// Like [`Self::solve`], but gives up after this many steps.
@@ -85,7 +103,7 @@ impl Oracle {
     pub fn proves(&mut self, space: &mut Space, context: Context, premise: Term, conclusion: Term) -> bool {
         let wrong = space.math.not(conclusion);
         let condition = space.math.and(premise, wrong);
-        matches!(self.solve_within(space, context, condition, SIDE_STEPS), Answer::Impossible)
+        matches!(self.glance(space, context, condition), Answer::Impossible)
     }
 
     /// Whether `condition` can hold in a context.
@@ -95,8 +113,9 @@ impl Oracle {
         }
         let of = Some((context, self.contexts.own_facts(context).len()));
         if self.current.of != of {
-            let list = self.contexts.facts(&mut space.math, context);
-            self.current = Facts { of, set: list.iter().copied().collect(), list: list.into() };
+            let [list, minor] = self.contexts.facts(&mut space.math, context);
+            let set = list.iter().chain(&minor).copied().collect();
+            self.current = Facts { of, set, list: list.into(), minor: minor.into() };
         }
         let is_known = |facts: &Vec<Term>| facts.iter().all(|fact| self.current.set.contains(fact));
         if self.refutations.get(&condition).is_some_and(|known| known.iter().any(is_known))
@@ -122,7 +141,7 @@ impl Oracle {
 
     /// Also gives the facts that it needed.
     fn refine(&mut self, space: &mut Space, condition: Term) -> (Answer, Vec<Term>) {
-        let (facts, mut used) = (self.current.list.clone(), Vec::new());
+        let (facts, minor, mut used) = (self.current.list.clone(), self.current.minor.clone(), Vec::new());
         let (mut active, mut is_active) = (vec![condition], FxHashSet::from_iter([condition]));
         let mut valuation = Valuation::new(FxHashMap::default(), self.preferred.clone());
         let mut linear = None;
@@ -143,19 +162,27 @@ impl Oracle {
             valuation = Valuation::new(solution, self.preferred.clone());
             variables.iter().for_each(|&variable| _ = valuation.value(space, variable));
             let near: FxHashSet<Term> = valuation.variables.iter().copied().collect();
-            let mut added = lemmas(space, &mut valuation);
+            let mut added = lemmas(space, &mut valuation, Detail::Rough);
             added.retain(|&lemma| is_active.insert(lemma));
             // Facts that share no variable with the query seldom refute it, and wait until no others are broken.
-            for is_near in [true, false] {
-                if !is_near && !added.is_empty() {
+            for (tier, facts) in [&facts, &facts, &minor].into_iter().enumerate() {
+                let is_rough = self.detail == Detail::Rough;
+                if tier > 0 && !added.is_empty() || tier == 2 && is_rough {
                     break;
                 }
-                for &fact in &*facts {
-                    let is_due = !is_near || self.support(space, fact).iter().any(|it| near.contains(it));
+                for &fact in &**facts {
+                    let support = self.support(space, fact);
+                    let is_due = support.iter().any(|it| near.contains(it))
+                        || tier > 0 && (!is_rough || support.iter().all(|&it| space.math.width(it) == 1));
                     if is_due && !valuation.holds(space, fact) && is_active.insert(fact) {
                         used.push(fact);
                         added.push(fact);
                     }
+                }
+                if tier == 2 {
+                    added.extend(
+                        lemmas(space, &mut valuation, Detail::Exact).into_iter().filter(|&it| is_active.insert(it)),
+                    );
                 }
             }
             if added.is_empty() {

@@ -100,8 +100,7 @@ impl<'s, 'a> Aligner<'s, 'a> {
     fn starts(&self, id: LoopId, original: LoopId) -> Vec<BlockId> {
         let (flow, header) = (&self.first.flow, self.second.flow.loops[id].header);
         let mut instructions: Vec<_> = keys(self.second, header).collect();
-        instructions
-            .sort_by_key(|it| !matches!(self.second.function.op(it.1), Op::Load(_) | Op::Store(_) | Op::Call(_)));
+        instructions.sort_by_key(|it| !touches_memory(self.second, it.1));
         let home =
             |&(key, _): &(Key, Value)| self.homes.get(&key)?.iter().copied().find(|&it| flow.is_in_loop(it, original));
         let homes: Vec<BlockId> = instructions.iter().filter_map(home).collect();
@@ -120,6 +119,24 @@ impl<'s, 'a> Aligner<'s, 'a> {
                 block = upper;
             }
             starts.extend((!starts.contains(&block)).then_some(block));
+        }
+        let tests_last = |program: &Program, id: LoopId| {
+            let mut successors = program
+                .flow
+                .latches(program.flow.loops[id].header)
+                .flat_map(|it| &program.function.blocks[it].successors);
+            successors.any(|&next| !program.flow.is_in_loop(next, id))
+        };
+        let head = flow.loops[original].header;
+        let tests_first =
+            self.first.function.blocks[head].successors.iter().any(|&next| !flow.is_in_loop(next, original));
+        // What is computed twice keeps the earlier position, and all of a macro has one.
+        let is_sure = instructions.first().is_some_and(|&(key, value)| {
+            touches_memory(self.second, value) && self.homes.get(&key).is_some_and(|homes| homes.len() == 1)
+        });
+        let is_rotated = tests_first && tests_last(self.second, id) && !tests_last(self.first, original);
+        if starts.len() > 1 && starts[0] == head && is_rotated && !is_sure {
+            starts.swap(0, 1);
         }
         starts
     }
@@ -157,6 +174,10 @@ impl<'s, 'a> Aligner<'s, 'a> {
         let copies = earlier.map(|block| (block, keys(self.second, block).filter(|it| it.0 == marker).count() as u32));
         (factor, copies.filter(|copy| copy.1 > 0).collect(), is_store || factor > 1)
     }
+}
+
+fn touches_memory(program: &Program, value: Value) -> bool {
+    matches!(program.function.op(value), Op::Load(_) | Op::Store(_) | Op::Call(_))
 }
 
 fn keys(program: &Program, block: BlockId) -> impl Iterator<Item = (Key, Value)> {

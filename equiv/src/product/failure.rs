@@ -12,11 +12,13 @@ pub struct Failure {
     pub example: Option<Box<Valuation>>,
     /// The heads of the second version's loops whose alignment or invariant may be at fault, the likeliest first.
     pub suspects: Vec<BlockId>,
+    /// Whether the versions went to different places, which an alignment is likelier to cause than an invariant.
+    pub is_about_place: bool,
 }
 
 impl Failure {
     pub fn new(reason: impl Into<String>) -> Failure {
-        Failure { reason: reason.into(), example: None, suspects: Vec::new() }
+        Failure { reason: reason.into(), example: None, suspects: Vec::new(), is_about_place: false }
     }
 
     /// For a claim that the solver refuted with an example, or left open.

@@ -8,7 +8,8 @@ use super::walk::Walk;
 use crate::execute::{Engine, Rigour, Setting};
 
 /// How many changes in a row may get no further.
-const PATIENCE: usize = 10;
+const PATIENCE: usize = 24;
+const CHANGES_PER_FAILURE: usize = 10;
 
 pub struct Prover<'a> {
     pub engine: Engine<'a>,
@@ -30,17 +31,27 @@ impl<'a> Prover<'a> {
 
     /// Proves, with all assumptions, that the second version is defined and does the same.
     pub fn search(&mut self) -> Result<(), Failure> {
-        let Err((mut failure, mut progress)) = self.attempt(Rigour::Safety) else { return Ok(()) };
-        let (mut best, mut changes) = (self.plan.clone(), self.changes(&failure));
-        while let Some(change) = changes.pop().filter(|_| failure.reason != OUT_OF_BUDGET) {
+        let Err((mut failure, mut furthest)) = self.attempt(Rigour::Safety) else { return Ok(()) };
+        let mut trail = vec![(self.plan.clone(), furthest, self.changes(&failure))];
+        let mut patience = PATIENCE;
+        while let Some((plan, progress, changes)) =
+            trail.last_mut().filter(|_| patience > 0 && failure.reason != OUT_OF_BUDGET)
+        {
+            let (Some(change), progress) = (changes.pop(), *progress) else {
+                trail.pop();
+                continue;
+            };
             tracing::debug!(?change, progress, "retry");
-            self.plan = best.clone();
+            (self.plan, patience) = (plan.clone(), patience - 1);
             self.apply(change);
             match self.attempt(Rigour::Safety) {
                 Ok(()) => return Ok(()),
                 Err((next, _)) if next.reason == OUT_OF_BUDGET => break,
                 Err((next, further)) if further > progress => {
-                    (best, changes, failure, progress) = (self.plan.clone(), self.changes(&next), next, further);
+                    trail.push((self.plan.clone(), further, self.changes(&next)));
+                    if further > furthest {
+                        (failure, furthest, patience) = (next, further, PATIENCE);
+                    }
                 }
                 Err(_) => {}
             }
@@ -68,7 +79,10 @@ impl<'a> Prover<'a> {
         others.sort_by_key(|pair| pair.0);
         let enrich = (!lean.is_empty()).then_some(Change::Enrich(lean));
         let mut changes: Vec<Change> =
-            enrich.into_iter().chain(others.into_iter().map(|pair| pair.1)).take(PATIENCE).collect();
+            enrich.into_iter().chain(others.into_iter().map(|pair| pair.1)).take(CHANGES_PER_FAILURE).collect();
+        if failure.is_about_place && changes.len() > 1 && !matches!(changes[0], Change::Realign(..)) {
+            changes.swap(0, 1);
+        }
         changes.reverse();
         changes
     }
@@ -83,7 +97,7 @@ impl<'a> Prover<'a> {
             self.plan
                 .loops
                 .entry(header)
-                .and_modify(|it| (it.is_rich, it.choice) = (true, choice.unwrap_or(it.choice)));
+                .and_modify(|it| (it.is_rich, it.choice) = (choice.is_none(), choice.unwrap_or(it.choice)));
         }
     }
 }

@@ -65,9 +65,19 @@ pub fn step<'a>(
         let survey = scout.survey(&state.first, factor)?;
         let second =
             run(engine, &mut ledger, setting, Side::Second, &state.second, Mode::Exact(&[])).map_err(Failure::new)?;
-        for (side, stop) in survey.ends.iter().map(|end| (Side::First, &end.stop)).chain(second.stops.iter().map(|it| (Side::Second, it))) {
+        for (side, stop) in survey
+            .ends
+            .iter()
+            .map(|end| (Side::First, &end.stop))
+            .chain(second.stops.iter().map(|it| (Side::Second, it)))
+        {
             let Thread { place, guard, .. } = stop.thread();
-            tracing::trace!("{side:?} stops at {}.{} if {}", place.block.raw(), place.index, engine.space.show(guard.term()));
+            tracing::trace!(
+                "{side:?} stops at {}.{} if {}",
+                place.block.raw(),
+                place.index,
+                engine.space.show(guard.term())
+            );
         }
         let mut step = Step { engine, setting, plan, node, context: state.context, ledger, survey, second };
         let pairings: Result<Vec<_>, _> = (0..step.second.stops.len()).map(|stop| step.pair(stop)).collect();
@@ -118,7 +128,10 @@ impl Step<'_, '_> {
                     }
                     _ => PARTS,
                 };
-                let failure = Failure::of_claim(reason)(Some(example));
+                let target =
+                    if let Stop::Block(thread) = &self.second.stops[stop] { Some(thread.place.block) } else { None };
+                let suspects = Vec::from_iter(target.filter(|&target| target > self.node.0.block));
+                let failure = Failure { suspects, is_about_place: true, ..Failure::of_claim(reason)(Some(example)) };
                 return Err(match last {
                     Some(Stop::Block(thread)) => Setback::Short(thread.place.block, failure),
                     _ => Setback::Failed(failure),
@@ -297,12 +310,18 @@ impl Step<'_, '_> {
             space.math.distance(address, free.arguments[0].bits).is_some_and(|offset| offset < 1 << 31)
                 && self.ledger.accesses.iter().any(|it| it.is_write && (it.address, it.length) == (address, length))
         });
-        let (position, assumptions) = (self.setting.first().function.values[free.site].position, &mut self.engine.assumptions);
+        let (position, assumptions) =
+            (self.setting.first().function.values[free.site].position, &mut self.engine.assumptions);
         if !places.is_empty()
             && assumptions.allows(Kind::UseAfterFree, position, "the block is not read after it is freed")
-            && assumptions.allows(Kind::BufferOverflow, position, "what was written through the pointer is within the block")
+            && assumptions.allows(
+                Kind::BufferOverflow,
+                position,
+                "what was written through the pointer is within the block",
+            )
         {
-            [state.first.memory[SHARED], state.second.memory[SHARED]] = memories.map(|it| without_places(space, it, &places));
+            [state.first.memory[SHARED], state.second.memory[SHARED]] =
+                memories.map(|it| without_places(space, it, &places));
         }
     }
 
@@ -322,7 +341,9 @@ impl Step<'_, '_> {
             let matters = math.and(premise, is_sound);
             let is_poison = math.and(matters, second.poison);
             self.engine.refute(self.ledger.context, is_poison).map_err(Failure::of_claim(reason))?;
-            self.engine.equate(self.ledger.context, matters, [first.bits, second.bits]).map_err(Failure::of_claim(reason))?;
+            self.engine
+                .equate(self.ledger.context, matters, [first.bits, second.bits])
+                .map_err(Failure::of_claim(reason))?;
         }
         Ok(())
     }

@@ -154,7 +154,10 @@ impl<'w, 'a> Walk<'w, 'a> {
             self.entered.iter().rev().filter(|&it| *it < block && !around.contains(it)).take(EARLIER_SUSPECTS);
         let next = self.plan.loops.keys().find(|&&header| header > block);
         let (innermost, outer) = around.split_at(around.len().min(1));
-        failure.suspects = innermost.iter().chain(earlier).chain(outer).chain(next).copied().collect();
+        let target = failure.suspects.pop();
+        let suspects =
+            innermost.iter().chain(&target).chain(earlier).chain(outer).chain(next.filter(|&&it| Some(it) != target));
+        failure.suspects = suspects.copied().collect();
         failure
     }
 }

@@ -73,6 +73,11 @@ impl Algebra {
             (Op::Sub, _) => self.subtract(a, b),
             (Op::Mul, _) => self.multiply(a, b),
             (Op::Shl, Some(count)) if count < width.into() => self.scale(a, 1 << count),
+            (Op::Shl, None) if self.as_constant(a).is_some_and(|it| it > 1) => {
+                let (factor, one) = (self.bounds(a).unsigned.0, self.constant(width, 1));
+                let power = self.terms.binary(Op::Shl, one, b);
+                self.scale(power, factor)
+            }
             (Op::Xor, Some(bits)) if bits == mask(width) => self.apply(Op::Not, width, &[a]),
             (Op::And, Some(bits)) if bits > 1 && bits & bits.wrapping_add(1) == 0 => {
                 if self.bounds(a).unsigned.1 <= bits {
@@ -100,8 +105,7 @@ impl Algebra {
             }
             (Op::URem, Some(divisor @ 1..)) => {
                 let quotient = self.binary(Op::UDiv, a, b);
-                let rest = self.combine(&[(a, 1), (quotient, divisor.wrapping_neg())], 0);
-                self.with(Op::And, rest, mask(128 - divisor.leading_zeros()))
+                self.combine(&[(a, 1), (quotient, divisor.wrapping_neg())], 0)
             }
             (Op::UDiv, Some(divisor)) if divisor.count_ones() > 1 => {
                 let bits = 128 - self.bounds(a).unsigned.1.max(divisor).leading_zeros();
@@ -198,12 +202,15 @@ impl Algebra {
     /// Extends the parts of a sum instead, if it cannot wrap.
     fn widen(&mut self, a: Term, width: u32) -> Term {
         let (sum, from) = (self.sum(a), self.width(a));
-        let most = |total: u128, &(part, factor): &(Term, u128)| total.checked_add(self.bounds(part).unsigned.1.checked_mul(factor)?);
+        let most = |total: u128, &(part, factor): &(Term, u128)| {
+            total.checked_add(self.bounds(part).unsigned.1.checked_mul(factor)?)
+        };
         let is_exact = sum.parts.iter().try_fold(sum.constant, most).is_some_and(|most| most <= mask(from));
         if !is_exact || from == width || sum.parts.is_empty() {
             return self.terms.resize_unsigned(a, width);
         }
-        let parts = Vec::from_iter(sum.parts.iter().map(|&(part, factor)| (self.terms.resize_unsigned(part, width), factor)));
+        let parts =
+            Vec::from_iter(sum.parts.iter().map(|&(part, factor)| (self.terms.resize_unsigned(part, width), factor)));
         self.combine(&parts, sum.constant)
     }
 
@@ -371,13 +378,22 @@ impl Algebra {
     /// Leaves out the parts of a sum that lie wholly below the cut, if the others lie wholly above it.
     fn shift_down(&mut self, a: Term, count: u32) -> Term {
         let (sum, width) = ((*self.sum(a)).clone(), self.width(a));
-        let most = |total: u128, &(part, factor): &(Term, u128)| total.checked_add(self.bounds(part).unsigned.1.checked_mul(factor)?);
-        let (high, low): (SmallVec<[_; 4]>, SmallVec<[_; 4]>) = sum.parts.iter().copied().partition(|part| part.1.trailing_zeros() >= count);
+        let most = |total: u128, &(part, factor): &(Term, u128)| {
+            total.checked_add(self.bounds(part).unsigned.1.checked_mul(factor)?)
+        };
+        let (high, low): (SmallVec<[_; 4]>, SmallVec<[_; 4]>) =
+            sum.parts.iter().copied().partition(|part| part.1.trailing_zeros() >= count);
         let is_exact = sum.parts.iter().try_fold(sum.constant, most).is_some_and(|most| most <= mask(width));
         if !is_exact || low.iter().try_fold(sum.constant & mask(count), most).is_none_or(|most| most > mask(count)) {
             return self.terms.with_constant(Op::LShr, a, count.into());
         }
-        self.build(&Sum { parts: high.iter().map(|part| (part.0, part.1 >> count)).collect(), constant: sum.constant >> count }, width)
+        self.build(
+            &Sum {
+                parts: high.iter().map(|part| (part.0, part.1 >> count)).collect(),
+                constant: sum.constant >> count,
+            },
+            width,
+        )
     }
 
     fn is_natural(&self, a: Term) -> bool {

@@ -93,7 +93,9 @@ pub fn without_objects(space: &mut Space, memory: Memory, objects: &[ObjectId]) 
 
 /// The same for writes with these addresses and lengths.
 pub fn without_places(space: &mut Space, memory: Memory, places: &[(Term, Term)]) -> Memory {
-    without_writes(space, memory, &mut FxHashMap::default(), &|_, write| places.contains(&(write.address, write.length)))
+    without_writes(space, memory, &mut FxHashMap::default(), &|_, write| {
+        places.contains(&(write.address, write.length))
+    })
 }
 
 fn without_writes(
@@ -136,7 +138,8 @@ fn claims_at(space: &mut Space, a: Memory, b: Memory, write: &Write) -> Vec<Clai
     };
     let label = label_of(space, write.address, write.length, write.label);
     let label = Some(space.labels.intern(label));
-    let claim = |(address, size)| Claim { guard, sides: [a, b].map(|memory| read(space, memory, address, size, label)) };
+    let claim =
+        |(address, size)| Claim { guard, sides: [a, b].map(|memory| read(space, memory, address, size, label)) };
     places.into_iter().map(claim).collect()
 }
 

@@ -11,14 +11,24 @@ use super::space::{Atom, Space};
 /// A longer table is an uninterpreted function.
 const MOST_ENTRIES: u64 = 1024;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Detail {
+    /// It says nothing where a write has only some of the bytes, or more. That keeps it linear.
+    Rough,
+    Exact,
+}
+
 /// A term that equals the variable, if it is a read that has one.
-pub fn definition(space: &mut Space, variable: Term) -> Option<Term> {
+pub fn definition(space: &mut Space, variable: Term, detail: Detail) -> Option<Term> {
     let &Atom::Read { memory, address } = space.atom(variable)? else { return None };
     let size = space.math.width(variable) / 8;
     match space.memories[memory] {
         Node::Unknown(_) | Node::Known { .. } => None,
         Node::Table(id) => look_up(space, id, address, variable),
-        Node::Write(_) | Node::Choice { .. } => Some(expand(space, memory, address, size, &mut FxHashMap::default())),
+        Node::Write(_) | Node::Choice { .. } => {
+            let unsaid = (detail == Detail::Rough).then_some(variable);
+            Some(expand(space, memory, (address, size), unsaid, &mut FxHashMap::default()))
+        }
     }
 }
 
@@ -37,26 +47,52 @@ fn look_up(space: &mut Space, id: ObjectId, address: Term, elsewhere: Term) -> O
     Some(value)
 }
 
-fn expand(space: &mut Space, memory: Memory, address: Term, size: u32, done: &mut FxHashMap<Memory, Term>) -> Term {
+fn expand(
+    space: &mut Space,
+    memory: Memory,
+    (address, size): (Term, u32),
+    unsaid: Option<Term>,
+    done: &mut FxHashMap<Memory, Term>,
+) -> Term {
     if let Some(&known) = done.get(&memory) {
         return known;
     }
     let value = match space.memories[memory] {
         Node::Choice { condition, then, otherwise } => {
-            let [then, otherwise] = [then, otherwise].map(|arm| expand(space, arm, address, size, done));
+            let [then, otherwise] = [then, otherwise].map(|arm| expand(space, arm, (address, size), unsaid, done));
             space.math.ite(condition, then, otherwise)
         }
         Node::Write(write) => match overlap(space, address, size, &write) {
             Overlap::Within(offset) => part_of(space, write.contents, offset, size),
             Overlap::None | Overlap::Partial | Overlap::Unknown => {
-                let old = expand(space, write.before, address, size, done);
-                overwrite(space, old, address, &write)
+                let old = expand(space, write.before, (address, size), unsaid, done);
+                match unsaid {
+                    Some(unsaid) => overwrite_roughly(space, old, address, &write, unsaid),
+                    None => overwrite(space, old, address, &write),
+                }
             }
         },
         Node::Unknown(_) | Node::Known { .. } | Node::Table(_) => first_value(space, memory, address, size),
     };
     done.insert(memory, value);
     value
+}
+
+/// `unsaid` is the read itself, which a later write may yet have decided. Then this value is not chosen.
+fn overwrite_roughly(space: &mut Space, old: Term, address: Term, write: &Write, unsaid: Term) -> Term {
+    let (offset, size) = (space.math.subtract(address, write.address), space.math.width(old) / 8);
+    let (back, length) = (space.math.subtract(write.address, address), space.size(size.into()));
+    let starts = [space.math.less(offset, write.length, false), space.math.less(back, length, false)];
+    let overlaps = space.math.any(starts);
+    let (is_plain, value) = match write.contents {
+        Contents::Value(value) if space.math.width(value) == 8 * size => (space.math.eq(address, write.address), value),
+        Contents::Fill(_) | Contents::Copy { .. } if size == 1 => {
+            (starts[0], part_of(space, write.contents, offset, size))
+        }
+        _ => (Term::FALSE, unsaid),
+    };
+    let new = space.math.ite(is_plain, value, unsaid);
+    space.math.ite(overlaps, new, old)
 }
 
 fn overwrite(space: &mut Space, old: Term, address: Term, write: &Write) -> Term {

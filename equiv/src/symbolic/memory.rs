@@ -84,6 +84,20 @@ pub struct Label {
     pub tag: Option<TypeTag>,
     /// It lies within one of these. Empty if nothing is known.
     pub owners: SmallVec<[Owner; 2]>,
+    /// Its object has at least this many bytes.
+    pub extent: u64,
+}
+
+impl Default for Label {
+    fn default() -> Label {
+        Label { guard: Term::TRUE, tag: None, owners: SmallVec::new(), extent: 0 }
+    }
+}
+
+impl Label {
+    pub fn is_telling(&self) -> bool {
+        self.tag.is_some() || !self.owners.is_empty() || self.extent > 0
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -13,7 +13,7 @@ mod valuation;
 
 pub use algebra::Algebra;
 pub use comparison::{Claim, agreement, differing_writes, footprints_since, without_objects, without_places};
-pub use definitions::definition;
+pub use definitions::{Detail, definition};
 pub use memory::{Contents, Footprint, Frame, Known, Label, LabelId, Memory, Node, Owner, Write};
 pub use objects::{ObjectId, Table};
 pub use reading::{part_of, read, read_surely, snapshot};

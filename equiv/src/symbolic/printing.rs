@@ -28,7 +28,9 @@ fn show_term(space: &Space, term: Term, depth: u32) -> String {
         _ if depth == 0 => format!("#{}", term.index()),
         (_, Some(&Atom::Read { memory, address }), _) => format!("m{}[{}]:{width}", memory.index(), list(&[address])),
         (_, Some(Atom::Apply { function, arguments, .. }), _) => format!("({function:?} {})", list(arguments)),
-        (.., op @ (Op::ZeroExtend | Op::SignExtend | Op::Truncate)) => format!("({op:?}{width} {})", list(math.operands(term))),
+        (.., op @ (Op::ZeroExtend | Op::SignExtend | Op::Truncate)) => {
+            format!("({op:?}{width} {})", list(math.operands(term)))
+        }
         (.., op) => format!("({op:?} {})", list(math.operands(term))),
     }
 }

@@ -99,6 +99,7 @@ impl<'s, 'a> Reader<'s, 'a> {
                 Overlap::Unknown => {
                     self.is_sure = false;
                     let memory = self.view(memory);
+                    tracing::trace!("m{} is {}", memory.index(), self.space.show_memory(memory));
                     self.space.variable_for(Atom::Read { memory, address: self.address }, 8 * self.size)
                 }
             },
@@ -168,8 +169,7 @@ impl<'s, 'a> Reader<'s, 'a> {
 
 /// Adds the object that the bytes lie in without any assumption.
 pub(super) fn label_of(space: &mut Space, address: Term, length: Term, id: Option<LabelId>) -> Label {
-    let plain = Label { guard: Term::TRUE, tag: None, owners: Default::default() };
-    let mut label = id.map_or(plain, |id| space.labels[id].clone());
+    let mut label = id.map_or_else(Label::default, |id| space.labels[id].clone());
     if let Some((object, _)) = space.object_around(address, length) {
         label.owners = [Owner::Object(object)].into_iter().collect();
     }

@@ -171,7 +171,14 @@ impl<'a> Space<'a> {
     pub fn are_apart(&self, a: &Label, b: &Label) -> bool {
         let by_type = a.tag.zip(b.tag).is_some_and(|(a, b)| !self.symbols.tags_may_alias(a, b));
         let has_owners = !a.owners.is_empty() && !b.owners.is_empty();
-        by_type || has_owners && a.owners.iter().all(|&a| b.owners.iter().all(|&b| self.are_strangers(a, b)))
+        let is_too_small = |small: &Label, other: &Label| {
+            let is_smaller = |owner: &Owner| matches!(*owner, Owner::Object(id) if self.objects[id].size.is_some_and(|size| size < other.extent));
+            !small.owners.is_empty() && small.owners.iter().all(is_smaller)
+        };
+        by_type
+            || is_too_small(a, b)
+            || is_too_small(b, a)
+            || has_owners && a.owners.iter().all(|&a| b.owners.iter().all(|&b| self.are_strangers(a, b)))
     }
 
     fn are_strangers(&self, a: Owner, b: Owner) -> bool {

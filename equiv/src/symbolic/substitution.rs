@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use solver_shim::{Op, Term};
 
 use super::memory::{Contents, Memory, Node, Write};
+use super::reading::read;
 use super::space::{Atom, Space};
 
 /// Makes each read anew.
@@ -18,7 +19,7 @@ impl<'a> Loader<'a> for Space<'a> {
     }
 
     fn load(&mut self, memory: Memory, address: Term, size: u32) -> Term {
-        super::read(self, memory, address, size, None)
+        read(self, memory, address, size, None)
     }
 }
 
