@@ -11,7 +11,7 @@ use super::guesses::{Guess, Sources, guesses};
 use super::round::Round;
 use super::weeding::Dropped;
 use crate::execute::{Engine, Ledger, Region, Register, SHARED, Setting, Side, State, look_ahead};
-use crate::symbolic::{self, Footprint, Frame, Known, LabelId, Memory, Name, Node, Substitution};
+use crate::symbolic::{self, Footprint, Frame, Known, LabelId, Memory, Name, Node, ObjectId, Substitution};
 
 /// How many of the accesses before the loop a rich invariant watches.
 const MOST_REMEMBERED: usize = 40;
@@ -52,13 +52,16 @@ pub enum Standing {
     Useless,
 }
 
+/// A cell's address in this run, and the label that it surely has.
+type Spot = (Term, Option<LabelId>);
+
 pub struct Joint<'j, 'a> {
     setting: &'j Setting<'a>,
     name: Name,
     /// With the accesses that the first round is about to make.
     entry: State,
-    /// The first version's come first. Each cell has its address in this run, and the label that it surely has.
-    formals: Vec<(Formal, Option<(Term, Option<LabelId>)>)>,
+    /// The first version's come first.
+    formals: Vec<(Formal, Option<Spot>)>,
     guesses: Vec<Guess>,
     /// Binds the values at the start.
     starts: Substitution,
@@ -228,12 +231,10 @@ impl<'j, 'a> Joint<'j, 'a> {
     }
 
     fn check_agreement(&self, engine: &mut Engine, ledger: &Ledger, state: &State, lessons: &mut Lessons) {
-        let dead = self.setting.dead_objects(state.first.place);
+        let dead = self.dead_objects();
         for (region, slot) in self.setting.regions.iter_enumerated() {
-            if lessons.regions[region].disagrees
-                || !self.setting.is_in_both(region)
-                || slot.is_some_and(|it| dead.contains(&it))
-            {
+            lessons.regions[region].disagrees |= !self.setting.is_in_both(region);
+            if lessons.regions[region].disagrees || slot.is_some_and(|it| dead.contains(&it)) {
                 continue;
             }
             let (mut first, second) = (state.first.memory[region], state.second.memory[region]);
@@ -246,6 +247,20 @@ impl<'j, 'a> Joint<'j, 'a> {
             lessons.regions[region].disagrees =
                 engine.compare(ledger.context, Term::TRUE, [first, second], &dead).is_err();
         }
+    }
+
+    /// The slots whose contents neither version can read again.
+    fn dead_objects(&self) -> Vec<ObjectId> {
+        let mut dead = self.setting.dead_objects(self.entry.first.place);
+        let also_dead = self.setting.second().dead_slots(self.entry.second.place);
+        let lives_on = |id: ObjectId| {
+            self.setting
+                .slots
+                .iter()
+                .any(|(key, it)| (key.0, it.0) == (Side::Second, id) && !also_dead.contains(&key.1))
+        };
+        dead.retain(|&id| !lives_on(id));
+        dead
     }
 
     fn is_stale(&self, engine: &mut Engine, lessons: &Lessons, cell: &Formal) -> bool {
@@ -295,7 +310,7 @@ impl<'j, 'a> Joint<'j, 'a> {
         self.add(formal.value_in(engine, ledger, self.entry.thread(side), Some(address)), formal, place, values);
     }
 
-    fn add(&mut self, start: Term, formal: Formal, place: Option<(Term, Option<LabelId>)>, values: &mut Substitution) {
+    fn add(&mut self, start: Term, formal: Formal, place: Option<Spot>, values: &mut Substitution) {
         tracing::trace!("v{} is {:?} {:?}", formal.now.index(), formal.side, formal.home);
         values.bind(formal.now, start);
         self.starts.bind(formal.start, start);
@@ -305,7 +320,7 @@ impl<'j, 'a> Joint<'j, 'a> {
     /// Those in which the versions may differ at the entry, and those whose value the second may still hold.
     fn inherited_cells(&self, engine: &mut Engine, is_rich: bool) -> Vec<(Cell, bool)> {
         let (space, mut cells) = (&mut engine.space, Vec::new());
-        let dead = self.setting.dead_objects(self.entry.first.place);
+        let dead = self.dead_objects();
         for region in self.setting.regions.indices().filter(|&region| self.setting.is_in_both(region)) {
             let [first, second] = [&self.entry.first, &self.entry.second]
                 .map(|it| symbolic::without_objects(space, it.memory[region], &dead));

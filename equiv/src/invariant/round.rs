@@ -105,13 +105,21 @@ impl<'p, 'a> Probe<'p, 'a> {
             known.extend(if let Node::Unknown(it) = self.engine.space.memories[memory] { Some(it) } else { None });
         }
         let tests = comparisons(&self.engine.space, end.guard.term());
-        let [values, tests, entry_tests] = [values, tests, entry_tests].map(|terms| {
+        let [mut values, tests, entry_tests] = [values, tests, entry_tests].map(|terms| {
             let mut seen = FxHashSet::default();
             let mut terms: Vec<Term> = terms.into_iter().map(|term| self.clean(term)).collect();
             let space = &self.engine.space;
             terms.retain(|&term| seen.insert(term) && leaves(space, term).iter().all(|leaf| known.contains(leaf)));
             terms
         });
+        // A cell that is reached through another may move after all.
+        for &(cell, _) in &self.cells {
+            let space = &mut self.engine.space;
+            if leaves(space, cell.address).iter().any(|leaf| self.cells.iter().any(|other| other.1 == *leaf)) {
+                let memory = formals::memory(space, cell.region);
+                values.insert(0, symbolic::read(space, memory, cell.address, cell.size, None));
+            }
+        }
         let cells = self.cells.iter().map(|pair| pair.0).collect();
         Some(Round { cells, written, steps, values, tests, entry_tests, end: whole, accesses: self.ledger.accesses })
     }
