@@ -157,12 +157,11 @@ impl Ledger {
         candidates.retain(|&it| seen.insert(it) && engine.space.math.distance(it, address).is_none());
         let alike: Vec<Term> =
             candidates.iter().copied().filter(|&it| engine.look_alike(it, address)).take(TRIES).collect();
-        let is_same = |engine: &mut Engine, other: Term, is_trusted: bool| {
+        let mut is_same = |&other: &Term| {
             let is_same = engine.space.math.eq(other, address);
-            is_trusted || engine.oracle.proves(&mut engine.space, self.context, guard, is_same)
+            engine.oracle.proves(&mut engine.space, self.context, guard, is_same)
         };
-        let is_trusted = engine.rigour == Rigour::Sketch && alike.len() == 1;
-        if let Some(same) = alike.into_iter().find(|&other| is_same(engine, other, is_trusted)) {
+        if let Some(same) = alike.into_iter().find(&mut is_same) {
             return same;
         }
         // They may be equal only by what is known here.

@@ -20,6 +20,8 @@ pub struct Guess {
     pub stronger: Option<Term>,
     /// Whether it is one of many that are seldom true, and so is dropped unless it looks true.
     pub is_long_shot: bool,
+    /// Whether it is worth some effort even after a rough example has spoken against it.
+    pub is_likely: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -61,7 +63,7 @@ pub fn guesses(space: &mut Space, sources: &Sources) -> Vec<Guess> {
 impl Guesser<'_, '_> {
     fn add(&mut self, formula: Term, definition: Option<(Term, Term)>, stronger: Option<Term>) {
         if self.space.math.as_constant(formula).is_none() && self.seen.insert(formula) {
-            self.guesses.push(Guess { formula, definition, stronger, is_long_shot: false });
+            self.guesses.push(Guess { formula, definition, stronger, is_long_shot: false, is_likely: false });
         }
     }
 
@@ -160,6 +162,7 @@ impl Guesser<'_, '_> {
     fn stale_cell(&mut self, formal: Formal) {
         let twin = Formal::new(self.space, Side::First, formal.home, self.space.math.width(formal.now));
         self.define(formal, twin.now);
+        self.guesses.last_mut().into_iter().for_each(|guess| guess.is_likely = true);
         self.define(formal, formal.start);
     }
 

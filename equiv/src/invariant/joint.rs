@@ -202,7 +202,7 @@ impl<'j, 'a> Joint<'j, 'a> {
         let (before, count) = (lessons.regions.clone(), self.count(engine));
         let (next, mut is_weakened) = (engine.space.math.offset(count, 1), false);
         let ledgers: Vec<Ledger> = ends.iter().map(|end| outlook(engine, self.setting, end)).collect();
-        for (end, ledger) in ends.iter().zip(&ledgers) {
+        for end in ends {
             for (region, learnt) in lessons.regions.iter_mut_enumerated() {
                 learnt.is_written_by_second |= end.second.memory[region] != head.second.memory[region];
                 let writes =
@@ -216,8 +216,20 @@ impl<'j, 'a> Joint<'j, 'a> {
                     learnt.footprints.insert(Footprint { place: place.filter(is_cell), label });
                 }
             }
-            let mut values = self.values(engine, ledger, end, next);
-            is_weakened |= lessons.dropped.weed(engine, ledger, &self.guesses, &mut values);
+        }
+        // While a register has a wrong definition, the second version's accesses may not be matched with the first's.
+        let is_of_memory = |guess: &Guess| guess.definition.is_some_and(|it| self.cells(Side::Second).any(|cell| cell.3.now == it.0));
+        let (of_memory, others): (Vec<Guess>, Vec<Guess>) = self.guesses.iter().copied().partition(is_of_memory);
+        let definitions = |dropped: &Dropped| Vec::from_iter(self.formals.iter().map(|it| dropped.definition(&others, &it.0)));
+        let used = definitions(&lessons.dropped);
+        let mut values: Vec<_> = ends.iter().zip(&ledgers).map(|(end, ledger)| self.values(engine, ledger, end, next)).collect();
+        for guesses in [&others, &of_memory] {
+            if definitions(&lessons.dropped) != used {
+                break;
+            }
+            for (ledger, values) in ledgers.iter().zip(&mut values) {
+                is_weakened |= lessons.dropped.weed(engine, ledger, guesses, values);
+            }
         }
         if !is_weakened && lessons.regions == before {
             ends.iter().zip(&ledgers).for_each(|(end, ledger)| self.check_agreement(engine, ledger, end, lessons));

@@ -72,6 +72,12 @@ impl Dropped {
                     holds = matches!(answer, Answer::Impossible);
                     examples.extend(if let Answer::Possible(example) = answer { Some(example) } else { None });
                 }
+                if let Some(sides) = guess.definition.filter(|_| !holds && !guess.is_long_shot) {
+                    let [a, b] = [sides.0, sides.1].map(|side| values.term(&mut Informed(engine, ledger), side));
+                    holds = engine.look_alike(a, b)
+                        && (guess.is_likely || examples.iter_mut().all(|example| example.holds(&engine.space, claim)))
+                        && engine.oracle.are_built_alike(&mut engine.space, ledger.context, Term::TRUE, a, b);
+                }
                 if !holds && guess.definition.is_some() && !guess.is_long_shot {
                     tracing::trace!("dropped {}: {}", engine.space.show(guess.formula), engine.space.show(claim));
                 }

@@ -36,10 +36,15 @@ impl Oracle {
             Answer::Unknown => {}
             answer => return answer,
         }
-        if (Comparison { oracle: self, space, context, parts_left: MOST_PARTS }).by_structure(premise, a, b) {
+        if self.are_built_alike(space, context, premise, a, b) {
             return Answer::Impossible;
         }
         self.solve(space, context, wrong)
+    }
+
+    /// Whether their structure shows that `a` and `b` are equal where `premise` holds.
+    pub fn are_built_alike(&mut self, space: &mut Space, context: Context, premise: Term, a: Term, b: Term) -> bool {
+        Comparison { oracle: self, space, context, parts_left: MOST_PARTS }.by_structure(premise, a, b)
     }
 }
 
