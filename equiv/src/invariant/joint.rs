@@ -108,6 +108,18 @@ impl<'j, 'a> Joint<'j, 'a> {
         joint.guesses =
             guesses(&mut engine.space, &Sources { formals: &formals, first, second: Some(second), factor, is_rich });
         engine.oracle.spend(joint.guesses.len() as u64 / 50);
+        // This saves the round that would show it.
+        for access in shape.first.accesses.iter().filter(|access| access.is_write) {
+            let length = engine.space.math.as_constant(access.length);
+            let cell =
+                joint.cells(Side::First).find(|it| (it.0.address, Some(it.0.size.into())) == (access.address, length));
+            if let Some((cell, address, ..)) = cell {
+                let label = symbolic::footprint_label(&mut engine.space, address, access.length, Some(access.label));
+                lessons.regions[cell.region]
+                    .footprints
+                    .insert(Footprint { place: Some((address, access.length)), label });
+            }
+        }
         let none = engine.space.size(0);
         let mut values = joint.values(engine, &ledger, entry, none);
         lessons.dropped.weed(engine, &ledger, &joint.guesses, &mut values);
@@ -175,7 +187,13 @@ impl<'j, 'a> Joint<'j, 'a> {
                 state.second.memory[region] = engine.space.store(state.second.memory[region], address, value, label);
             }
         }
-        let facts = lessons.dropped.facts(&mut Informed(engine, &ledger), &self.guesses, &mut values);
+        let mut facts = lessons.dropped.facts(&mut Informed(engine, &ledger), &self.guesses, &mut values);
+        // A read may pass the loop by, if it is not yet known to write there.
+        for (.., address, _, formal) in self.cells(Side::First) {
+            let read = formal.value_in(engine, &ledger, &state.first, Some(address));
+            let value = values.term(&mut engine.space, formal.now);
+            facts.push(engine.space.math.eq(read, value));
+        }
         for (formal, _) in self.formals.iter().filter(|it| !matches!(it.0.home, Home::Poison(_))) {
             let (home, [now, start]) =
                 (formal.home, [formal.now, formal.start].map(|it| values.term(&mut engine.space, it)));
@@ -218,11 +236,14 @@ impl<'j, 'a> Joint<'j, 'a> {
             }
         }
         // While a register has a wrong definition, the second version's accesses may not be matched with the first's.
-        let is_of_memory = |guess: &Guess| guess.definition.is_some_and(|it| self.cells(Side::Second).any(|cell| cell.3.now == it.0));
+        let is_of_memory =
+            |guess: &Guess| guess.definition.is_some_and(|it| self.cells(Side::Second).any(|cell| cell.3.now == it.0));
         let (of_memory, others): (Vec<Guess>, Vec<Guess>) = self.guesses.iter().copied().partition(is_of_memory);
-        let definitions = |dropped: &Dropped| Vec::from_iter(self.formals.iter().map(|it| dropped.definition(&others, &it.0)));
+        let definitions =
+            |dropped: &Dropped| Vec::from_iter(self.formals.iter().map(|it| dropped.definition(&others, &it.0)));
         let used = definitions(&lessons.dropped);
-        let mut values: Vec<_> = ends.iter().zip(&ledgers).map(|(end, ledger)| self.values(engine, ledger, end, next)).collect();
+        let mut values: Vec<_> =
+            ends.iter().zip(&ledgers).map(|(end, ledger)| self.values(engine, ledger, end, next)).collect();
         for guesses in [&others, &of_memory] {
             if definitions(&lessons.dropped) != used {
                 break;

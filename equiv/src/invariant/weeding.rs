@@ -64,7 +64,10 @@ impl Dropped {
                     continue;
                 }
                 let claim = values.term(&mut Informed(engine, ledger), guess.formula);
-                let mut holds = examples.iter_mut().all(|example| example.holds(&engine.space, claim));
+                let is_refuted = examples
+                    .iter_mut()
+                    .any(|it| engine.oracle.is_refuted_by(&mut engine.space, ledger.context, it, claim));
+                let (mut holds, known) = (!is_refuted, examples.len());
                 holds &= !guess.is_long_shot || engine.look_alike(claim, Term::TRUE);
                 if holds {
                     let wrong = engine.space.math.not(claim);
@@ -75,7 +78,7 @@ impl Dropped {
                 if let Some(sides) = guess.definition.filter(|_| !holds && !guess.is_long_shot) {
                     let [a, b] = [sides.0, sides.1].map(|side| values.term(&mut Informed(engine, ledger), side));
                     holds = engine.look_alike(a, b)
-                        && (guess.is_likely || examples.iter_mut().all(|example| example.holds(&engine.space, claim)))
+                        && (guess.is_likely || !is_refuted && examples.len() == known)
                         && engine.oracle.are_built_alike(&mut engine.space, ledger.context, Term::TRUE, a, b);
                 }
                 if !holds && guess.definition.is_some() && !guess.is_long_shot {

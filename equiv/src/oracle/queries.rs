@@ -8,7 +8,7 @@ use solver_shim::{Op, Outcome, Term};
 use super::contexts::{Context, Contexts};
 use super::decider::Decider;
 use super::lemmas::lemmas;
-use crate::symbolic::{Detail, Space, Valuation};
+use crate::symbolic::{Atom, Detail, Space, Valuation};
 
 /// What a glance may take.
 const SIDE_STEPS: u64 = 1_500;
@@ -90,6 +90,18 @@ impl Oracle {
         answer
     }
 
+    /// Whether an example that was found in this context speaks against a claim, and against no fact that bears on it.
+    pub fn is_refuted_by(&mut self, space: &mut Space, context: Context, example: &mut Valuation, claim: Term) -> bool {
+        if example.holds(space, claim) {
+            return false;
+        }
+        self.load_facts(space, context);
+        let (facts, variables) = (self.current.list.clone(), leaves_and_reads(space, claim));
+        facts.iter().all(|&fact| {
+            example.holds(space, fact) || !self.support(space, fact).iter().any(|it| variables.contains(it))
+        })
+    }
+
     /// Like [`Self::solve`], but gives up after this many steps.
     pub fn solve_within(&mut self, space: &mut Space, context: Context, condition: Term, steps: u64) -> Answer {
         let kept = self.steps_left().saturating_sub(steps);
@@ -111,12 +123,7 @@ impl Oracle {
         if condition == Term::FALSE {
             return Answer::Impossible;
         }
-        let of = Some((context, self.contexts.own_facts(context).len()));
-        if self.current.of != of {
-            let [list, minor] = self.contexts.facts(&mut space.math, context);
-            let set = list.iter().chain(&minor).copied().collect();
-            self.current = Facts { of, set, list: list.into(), minor: minor.into() };
-        }
+        self.load_facts(space, context);
         let is_known = |facts: &Vec<Term>| facts.iter().all(|fact| self.current.set.contains(fact));
         if self.refutations.get(&condition).is_some_and(|known| known.iter().any(is_known))
             || self.is_plainly_false(space, condition)
@@ -137,6 +144,15 @@ impl Oracle {
             Answer::Possible(_) => {}
         }
         answer
+    }
+
+    fn load_facts(&mut self, space: &mut Space, context: Context) {
+        let of = Some((context, self.contexts.own_facts(context).len()));
+        if self.current.of != of {
+            let [list, minor] = self.contexts.facts(&mut space.math, context);
+            let set = list.iter().chain(&minor).copied().collect();
+            self.current = Facts { of, set, list: list.into(), minor: minor.into() };
+        }
     }
 
     /// Also gives the facts that it needed.
@@ -230,4 +246,17 @@ impl Oracle {
         };
         self.supports.entry(term).or_insert_with(find).clone()
     }
+}
+
+/// The variables of a term, and those of the addresses that it reads.
+fn leaves_and_reads(space: &Space, term: Term) -> FxHashSet<Term> {
+    let mut variables = FxHashSet::default();
+    space.math.walk(&[term], |inner| {
+        variables.extend((space.math.op(inner) == Op::Variable).then_some(inner));
+        match space.atom(inner) {
+            Some(Atom::Read { address, .. }) => std::slice::from_ref(address),
+            _ => space.math.operands(inner),
+        }
+    });
+    variables
 }

@@ -120,6 +120,7 @@ impl<'s, 'a> Aligner<'s, 'a> {
             }
             starts.extend((!starts.contains(&block)).then_some(block));
         }
+        let head = flow.loops[original].header;
         let tests_last = |program: &Program, id: LoopId| {
             let mut successors = program
                 .flow
@@ -127,12 +128,15 @@ impl<'s, 'a> Aligner<'s, 'a> {
                 .flat_map(|it| &program.function.blocks[it].successors);
             successors.any(|&next| !program.flow.is_in_loop(next, id))
         };
-        let head = flow.loops[original].header;
         let tests_first =
             self.first.function.blocks[head].successors.iter().any(|&next| !flow.is_in_loop(next, original));
         // What is computed twice keeps the earlier position, and all of a macro has one.
         let is_sure = instructions.first().is_some_and(|&(key, value)| {
-            touches_memory(self.second, value) && self.homes.get(&key).is_some_and(|homes| homes.len() == 1)
+            touches_memory(self.second, value)
+                && self
+                    .homes
+                    .get(&key)
+                    .is_some_and(|homes| homes.iter().all(|&home| home == head || !flow.is_in_loop(home, original)))
         });
         let is_rotated = tests_first && tests_last(self.second, id) && !tests_last(self.first, original);
         if starts.len() > 1 && starts[0] == head && is_rotated && !is_sure {

@@ -7,6 +7,7 @@ mod plan;
 mod scout;
 mod search;
 mod step;
+mod unify;
 mod walk;
 
 pub use failure::Failure;

@@ -9,6 +9,7 @@ use stack_ir::{BlockId, ENTRY, LoopId};
 use super::failure::{Failure, OUT_OF_BUDGET};
 use super::plan::{Node, Plan};
 use super::step::step;
+use super::unify::Unifier;
 use crate::execute::{Engine, Guard, Rigour, Setting, Side, State, Thread};
 use crate::invariant::{Joint, Rounds, Shape, Standing};
 use crate::program::Place;
@@ -22,6 +23,7 @@ pub struct Walk<'w, 'a> {
     setting: &'w Setting<'a>,
     plan: &'w mut Plan,
     rounds: Rounds,
+    unifier: Unifier,
     /// The heads of the loops that were entered, in order.
     entered: Vec<BlockId>,
     /// The second version's blocks that have a call which may write.
@@ -31,8 +33,8 @@ pub struct Walk<'w, 'a> {
 
 impl<'w, 'a> Walk<'w, 'a> {
     pub fn new(engine: &'w mut Engine<'a>, setting: &'w Setting<'a>, plan: &'w mut Plan) -> Self {
-        let (rounds, entered, writers, passed) = Default::default();
-        Walk { engine, setting, plan, rounds, entered, writers, passed }
+        let (rounds, unifier, entered, writers, passed) = Default::default();
+        Walk { engine, setting, plan, rounds, unifier, entered, writers, passed }
     }
 
     pub fn run(&mut self) -> Result<(), Failure> {
@@ -62,7 +64,8 @@ impl<'w, 'a> Walk<'w, 'a> {
                     leaving.push(state);
                 }
             }
-            let Some((node, states)) = pending.pop_first() else { return Ok(leaving) };
+            let Some((node, mut states)) = pending.pop_first() else { return Ok(leaving) };
+            states.iter_mut().for_each(|state| self.unifier.unify(self.engine, state));
             let state = State::merge(self.engine, Name::of(("node", node)), states);
             arrivals = if node.0.index == 0 { self.cycle(&state)? } else { self.step(&state)? };
         }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use solver_shim::Term;
 
-use super::memory::{Footprint, Label, Memory, Node, Owner, Write};
+use super::memory::{Footprint, Label, LabelId, Memory, Node, Owner, Write};
 use super::objects::ObjectId;
 use super::reading::{label_of, read};
 use super::space::{Name, Space};
@@ -68,8 +68,8 @@ pub fn footprints_since(space: &mut Space, origin: Memory, memory: Memory) -> Op
             _ if !seen.insert(memory) => {}
             Node::Choice { then, otherwise, .. } => pending.extend([then, otherwise]),
             Node::Write(Write { before, address, length, label, .. }) => {
-                let label = Label { guard: Term::TRUE, ..label_of(space, address, length, label) };
-                footprints.push(Footprint { place: Some((address, length)), label: space.labels.intern(label) });
+                let label = footprint_label(space, address, length, label);
+                footprints.push(Footprint { place: Some((address, length)), label });
                 pending.push(before);
             }
             Node::Known { frame: Some(frame), .. } => {
@@ -80,6 +80,11 @@ pub fn footprints_since(space: &mut Space, origin: Memory, memory: Memory) -> Op
         }
     }
     Some(footprints)
+}
+
+pub fn footprint_label(space: &mut Space, address: Term, length: Term, label: Option<LabelId>) -> LabelId {
+    let label = Label { guard: Term::TRUE, ..label_of(space, address, length, label) };
+    space.labels.intern(label)
 }
 
 /// The memory without the writes to objects whose contents no longer matter.

@@ -12,7 +12,9 @@ mod substitution;
 mod valuation;
 
 pub use algebra::Algebra;
-pub use comparison::{Claim, agreement, differing_writes, footprints_since, without_objects, without_places};
+pub use comparison::{
+    Claim, agreement, differing_writes, footprint_label, footprints_since, without_objects, without_places,
+};
 pub use definitions::{Detail, definition};
 pub use memory::{Contents, Footprint, Frame, Known, Label, LabelId, Memory, Node, Owner, Write};
 pub use objects::{ObjectId, Table};

@@ -7,6 +7,9 @@ use super::memory::{Contents, Footprint, Frame, Label, LabelId, Memory, Node, Ow
 use super::objects::ObjectId;
 use super::space::{Atom, Name, Space};
 
+/// How far a write is moved to bring it into order.
+const MOST_MOVES: usize = 32;
+
 /// The value of `size` bytes, with the lowest address in the lowest bits.
 pub fn read(space: &mut Space, memory: Memory, address: Term, size: u32, label: Option<LabelId>) -> Term {
     Reader::new(space, address, size, label).read(memory).0
@@ -128,17 +131,42 @@ impl<'s, 'a> Reader<'s, 'a> {
                 let (then, otherwise) = (self.view(then), self.view(otherwise));
                 self.space.choose(condition, then, otherwise)
             }
-            Node::Write(write) => match self.overlap(&write) {
-                Overlap::None => self.view(write.before),
-                Overlap::Within(_) => self.holding(memory),
-                Overlap::Partial | Overlap::Unknown => {
-                    let before = self.view(write.before);
-                    self.space.write(Write { before, label: None, ..write })
-                }
-            },
+            Node::Write(_) => self.view_of_writes(memory),
             _ => self.holding(memory),
         };
         self.views.insert(memory, view);
+        view
+    }
+
+    /// The writes that matter come in one order, without those that are overwritten.
+    fn view_of_writes(&mut self, mut memory: Memory) -> Memory {
+        let mut writes: Vec<(Write, Label)> = Vec::new();
+        let mut view = loop {
+            let Node::Write(write) = self.space.memories[memory] else { break self.view(memory) };
+            let is_overwritten = writes.iter().any(|it| (it.0.address, it.0.length) == (write.address, write.length));
+            match self.overlap(&write) {
+                Overlap::Within(_) => break self.holding(memory),
+                Overlap::Partial | Overlap::Unknown if !is_overwritten => {
+                    let label = label_of(self.space, write.address, write.length, write.label);
+                    let mut commutes = |later: &&(Write, Label)| {
+                        let size = self.space.math.as_constant(write.length).filter(|&size| size <= 16);
+                        self.space.are_apart(&label, &later.1)
+                            || size.is_some_and(|size| {
+                                matches!(overlap(self.space, write.address, size as u32, &later.0), Overlap::None)
+                            })
+                    };
+                    let first = writes.len() - writes.iter().rev().take(MOST_MOVES).take_while(&mut commutes).count();
+                    let at =
+                        (first..writes.len()).find(|&at| writes[at].0.address < write.address).unwrap_or(writes.len());
+                    writes.insert(at, (write, label));
+                }
+                _ => {}
+            }
+            memory = write.before;
+        };
+        for (write, _) in writes.into_iter().rev() {
+            view = self.space.write(Write { before: view, label: None, ..write });
+        }
         view
     }
 

@@ -100,7 +100,7 @@ impl Valuation {
                 let mut real = 0;
                 for index in 0..width / 8 {
                     let own = ((fresh >> (8 * index)) as u8, is_first.then_some((term, index)));
-                    let (byte, reader) = self.byte(space, memory, at(index), own);
+                    let (byte, reader) = self.byte(space, memory, at(index), own, is_first || solved.is_none());
                     real |= u128::from(byte) << (8 * index);
                     if solved.is_some() && byte != own.0 {
                         self.conflicts.push(match reader.filter(|_| is_first) {
@@ -123,13 +123,13 @@ impl Valuation {
         }
     }
 
-    /// `fresh` is what the byte becomes if nothing has decided it.
-    fn byte(&mut self, space: &Space, mut memory: Memory, mut address: u128, fresh: Byte) -> Byte {
+    /// `fresh` is what the byte becomes if nothing has decided it, and the read `may_decide`.
+    fn byte(&mut self, space: &Space, mut memory: Memory, mut address: u128, fresh: Byte, may_decide: bool) -> Byte {
         let top = mask(space.pointer_width);
         loop {
             match space.memories[memory] {
-                // A copy has brought a byte that no read has seen. Disagreeing with it makes that read.
-                Node::Unknown(_) if fresh.1.is_none() => {
+                // No read of this memory has seen the byte. Disagreeing with it brings in the definition, which has one.
+                Node::Unknown(_) if !may_decide => {
                     return self.bytes.get(&(memory, address)).copied().unwrap_or((!fresh.0, None));
                 }
                 Node::Unknown(_) => return *self.bytes.entry((memory, address)).or_insert(fresh),
