@@ -67,7 +67,7 @@ impl Dropped {
                 let is_refuted = examples
                     .iter_mut()
                     .any(|it| engine.oracle.is_refuted_by(&mut engine.space, ledger.context, it, claim));
-                let (mut holds, known) = (!is_refuted, examples.len());
+                let mut holds = !is_refuted;
                 holds &= !guess.is_long_shot || engine.look_alike(claim, Term::TRUE);
                 if holds {
                     let wrong = engine.space.math.not(claim);
@@ -75,10 +75,10 @@ impl Dropped {
                     holds = matches!(answer, Answer::Impossible);
                     examples.extend(if let Answer::Possible(example) = answer { Some(example) } else { None });
                 }
-                if let Some(sides) = guess.definition.filter(|_| !holds && !guess.is_long_shot) {
+                if let Some(sides) = guess.definition.filter(|_| !holds && (guess.is_likely || !is_refuted)) {
                     let [a, b] = [sides.0, sides.1].map(|side| values.term(&mut Informed(engine, ledger), side));
                     holds = engine.look_alike(a, b)
-                        && (guess.is_likely || !is_refuted && examples.len() == known)
+                        
                         && engine.oracle.are_built_alike(&mut engine.space, ledger.context, Term::TRUE, a, b);
                 }
                 if !holds && guess.definition.is_some() && !guess.is_long_shot {
