@@ -105,7 +105,7 @@ impl<'a> Engine<'a> {
 
     /// Fails with an example, if one was found.
     pub fn refute(&mut self, context: Context, wrong: Term) -> Result<(), Option<Box<Valuation>>> {
-        self.oracle.solve(&mut self.space, context, wrong).into_result()
+        self.oracle.solve_by_cases(&mut self.space, context, wrong).into_result()
     }
 
     /// Proves that two memories agree outside the `dead` objects.

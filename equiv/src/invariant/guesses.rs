@@ -105,7 +105,11 @@ impl Guesser<'_, '_> {
         if step.is_none() || is_rich {
             self.define(formal, formal.start);
         }
-        if is_fixed || width == 1 {
+        let rounds = [Some(self.sources.first), self.sources.second];
+        if is_fixed
+            || width == 1
+            || !is_rich && rounds.into_iter().flatten().any(|it| it.scrambled.contains(&formal.now))
+        {
             return;
         }
         for signed in [true, false] {

@@ -23,6 +23,8 @@ pub struct Round {
     pub written: Vec<Cell>,
     /// What a round adds to a formal, where that is always the same.
     pub steps: FxHashMap<Term, Term>,
+    /// The formals that get data or the result of bit operations, and so have no order from round to round.
+    pub scrambled: Vec<Term>,
     pub values: Vec<Term>,
     /// The comparisons that decide whether another round follows.
     pub tests: Vec<Term>,
@@ -100,6 +102,7 @@ impl<'p, 'a> Probe<'p, 'a> {
                 steps.insert(formal, step);
             }
         }
+        let scrambled = changes.iter().filter(|it| is_scrambled(&self.engine.space, it.1)).map(|it| it.0).collect();
         let mut known: FxHashSet<Term> = changes.iter().map(|change| change.0).chain(fixed).collect();
         for &memory in start.memory.iter().filter(|_| self.side == Side::First) {
             known.extend(if let Node::Unknown(it) = self.engine.space.memories[memory] { Some(it) } else { None });
@@ -121,7 +124,17 @@ impl<'p, 'a> Probe<'p, 'a> {
             }
         }
         let cells = self.cells.iter().map(|pair| pair.0).collect();
-        Some(Round { cells, written, steps, values, tests, entry_tests, end: whole, accesses: self.ledger.accesses })
+        Some(Round {
+            cells,
+            written,
+            steps,
+            scrambled,
+            values,
+            tests,
+            entry_tests,
+            end: whole,
+            accesses: self.ledger.accesses,
+        })
     }
 
     fn thread_at(&mut self, block: BlockId) -> Thread {
@@ -223,6 +236,21 @@ impl<'a> Loader<'a> for Probe<'_, 'a> {
             None => symbolic::read(&mut self.engine.space, memory, address, size, None),
         }
     }
+}
+
+fn is_scrambled(space: &Space, next: Term) -> bool {
+    let (math, mut found) = (&space.math, false);
+    math.walk(&[next], |term| match (math.op(term), math.operands(term)) {
+        (Op::Ite, operands) => &operands[1..],
+        (Op::Add | Op::Sub | Op::ZeroExtend | Op::SignExtend | Op::Truncate, operands) if math.width(term) > 1 => {
+            operands
+        }
+        (op, _) => {
+            found |= math.width(term) > 1 && (matches!(op, Op::Or | Op::Xor | Op::Mul) || space.atom(term).is_some());
+            &[]
+        }
+    });
+    found
 }
 
 /// The comparisons of numbers that a condition is made of.

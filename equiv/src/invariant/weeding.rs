@@ -78,7 +78,6 @@ impl Dropped {
                 if let Some(sides) = guess.definition.filter(|_| !holds && (guess.is_likely || !is_refuted)) {
                     let [a, b] = [sides.0, sides.1].map(|side| values.term(&mut Informed(engine, ledger), side));
                     holds = engine.look_alike(a, b)
-                        
                         && engine.oracle.are_built_alike(&mut engine.space, ledger.context, Term::TRUE, a, b);
                 }
                 if !holds && guess.definition.is_some() && !guess.is_long_shot {

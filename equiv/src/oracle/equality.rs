@@ -11,6 +11,8 @@ const GLANCE: u64 = 300;
 /// How many cases and parts one claim may be taken apart into.
 const MOST_PARTS: u32 = 200;
 
+const MOST_CASES: u32 = 16;
+
 /// How two terms that are not the same are related.
 enum Likeness {
     /// One of them chooses by this condition.
@@ -40,6 +42,37 @@ impl Oracle {
             return Answer::Impossible;
         }
         self.solve(space, context, wrong)
+    }
+
+    /// Like [`Self::solve`], but first tries a hard condition case by case.
+    pub fn solve_by_cases(&mut self, space: &mut Space, context: Context, condition: Term) -> Answer {
+        match self.solve_within(space, context, condition, 3 * GLANCE) {
+            Answer::Unknown => {}
+            answer => return answer,
+        }
+        let (mut cases, mut left) = (vec![(Term::TRUE, condition)], MOST_CASES);
+        while let Some((premise, rest)) = cases.pop() {
+            let whole = space.math.and(premise, rest);
+            let split = fork(space, rest).filter(|_| left > 0);
+            let answer = match split {
+                Some(_) if premise == Term::TRUE => Answer::Unknown,
+                Some(_) => self.solve_within(space, context, whole, GLANCE / 2),
+                None => self.solve(space, context, whole),
+            };
+            match (answer, split) {
+                (Answer::Impossible, _) => {}
+                (Answer::Unknown, Some(fork)) => {
+                    left -= 1;
+                    for value in [Term::TRUE, Term::FALSE] {
+                        let (case, mut known) = (space.math.eq(fork, value), Substitution::default());
+                        known.bind(fork, value);
+                        cases.push((space.math.and(premise, case), known.term(space, rest)));
+                    }
+                }
+                (answer, _) => return answer,
+            }
+        }
+        Answer::Impossible
     }
 
     /// Whether their structure shows that `a` and `b` are equal where `premise` holds.
@@ -81,6 +114,30 @@ impl Comparison<'_, '_> {
     fn is_impossible(&mut self, condition: Term, steps: u64) -> bool {
         matches!(self.oracle.solve_within(self.space, self.context, condition, steps), Answer::Impossible)
     }
+}
+
+/// The latest condition by which paths were merged into a term, or into a memory that it reads.
+fn fork(space: &Space, term: Term) -> Option<Term> {
+    let (math, mut latest) = (&space.math, None);
+    math.walk(&[term], |inner| match (space.atom(inner), math.operands(inner)) {
+        (Some(Atom::Read { memory, address }), _) => {
+            let before =
+                |it: &Memory| if let Node::Write(write) = space.memories[*it] { Some(write.before) } else { None };
+            let bottom = std::iter::successors(Some(*memory), before).last().map(|it| &space.memories[it]);
+            latest = latest.max(if let Some(&Node::Choice { condition, .. }) = bottom {
+                Some((true, condition))
+            } else {
+                None
+            });
+            std::slice::from_ref(address)
+        }
+        (_, operands) => {
+            let is_merge = math.op(inner) == Op::Ite && math.op(operands[0]) == Op::Variable;
+            latest = latest.max(is_merge.then(|| (false, operands[0])));
+            operands
+        }
+    });
+    latest.map(|pair| pair.1)
 }
 
 fn likeness(space: &mut Space, a: Term, b: Term) -> Likeness {

@@ -15,6 +15,7 @@ pub struct Algebra {
     terms: Terms,
     sums: FxHashMap<Term, Rc<Sum>>,
     truncations: FxHashMap<(Term, u32), Term>,
+    extensions: FxHashMap<(Term, u32, bool), Term>,
 }
 
 #[derive(Clone, Default)]
@@ -70,6 +71,10 @@ impl Algebra {
         match (op, self.as_constant(b)) {
             _ if width == 1 => self.terms.binary(op, a, b),
             (Op::Add, _) => self.add(a, b),
+            (Op::Ult, _) if self.narrowest(a, b) < width => {
+                let [a, b] = self.narrowed(a, b);
+                self.binary(op, a, b)
+            }
             (Op::Sub, _) => self.subtract(a, b),
             (Op::Mul, _) => self.multiply(a, b),
             (Op::Shl, Some(count)) if count < width.into() => self.scale(a, 1 << count),
@@ -88,6 +93,11 @@ impl Algebra {
             }
             (Op::URem, Some(divisor)) if divisor.is_power_of_two() => self.with(Op::And, a, divisor - 1),
             (Op::Or | Op::Xor, _) if self.is_below_bits_of(a, b) || self.is_below_bits_of(b, a) => self.add(a, b),
+            (Op::And | Op::Or | Op::Xor, _) if self.narrowest(a, b) < width => {
+                let [a, b] = self.narrowed(a, b);
+                let narrow = self.binary(op, a, b);
+                self.resize(narrow, width, false)
+            }
             (Op::LShr, Some(count @ 1..)) if count < width.into() => self.shift_down(a, count as u32),
             (Op::AShr, _) if self.is_natural(a) => self.binary(Op::LShr, a, b),
             (Op::SDiv, _) if self.is_natural(a) && self.bounds(b).signed.0 > 0 => self.binary(Op::UDiv, a, b),
@@ -105,7 +115,8 @@ impl Algebra {
             }
             (Op::URem, Some(divisor @ 1..)) => {
                 let quotient = self.binary(Op::UDiv, a, b);
-                self.combine(&[(a, 1), (quotient, divisor.wrapping_neg())], 0)
+                let rest = self.combine(&[(a, 1), (quotient, divisor.wrapping_neg())], 0);
+                self.with(Op::And, rest, mask(128 - divisor.leading_zeros()))
             }
             (Op::UDiv, Some(divisor)) if divisor.count_ones() > 1 => {
                 let bits = 128 - self.bounds(a).unsigned.1.max(divisor).leading_zeros();
@@ -154,6 +165,10 @@ impl Algebra {
         if width == 1 || a == b {
             return self.terms.eq(a, b);
         }
+        if self.narrowest(a, b) < width {
+            let [a, b] = self.narrowed(a, b);
+            return self.eq(a, b);
+        }
         let mut sum = (*self.sum(a)).clone();
         sum.add(&self.sum(b), u128::MAX, width);
         let is_negative = |factor: u128| factor > sign_bit(width);
@@ -194,9 +209,32 @@ impl Algebra {
     pub fn resize(&mut self, a: Term, width: u32, signed: bool) -> Term {
         match self.width(a) {
             from if from > width => self.truncate(a, width),
+            from if from < width && self.op(a) == Op::Ite => self.extend_arms(a, width, signed),
             _ if signed && !self.is_natural(a) => self.terms.resize_signed(a, width),
             _ => self.widen(a, width),
         }
+    }
+
+    fn extend_arms(&mut self, choice: Term, width: u32, signed: bool) -> Term {
+        if let Some(&known) = self.extensions.get(&(choice, width, signed)) {
+            return known;
+        }
+        let [condition, then, otherwise] = [0, 1, 2].map(|at| self.operands(choice)[at]);
+        let [then, otherwise] = [then, otherwise].map(|arm| self.resize(arm, width, signed));
+        let wide = self.ite(condition, then, otherwise);
+        self.extensions.insert((choice, width, signed), wide);
+        wide
+    }
+
+    /// The width of the smallest of C's types that holds both as natural numbers.
+    fn narrowest(&self, a: Term, b: Term) -> u32 {
+        let most = self.bounds(a).unsigned.1.max(self.bounds(b).unsigned.1);
+        (128 - most.leading_zeros()).next_power_of_two().max(8)
+    }
+
+    fn narrowed(&mut self, a: Term, b: Term) -> [Term; 2] {
+        let width = self.narrowest(a, b);
+        [a, b].map(|it| self.resize(it, width, false))
     }
 
     /// Extends the parts of a sum instead, if it cannot wrap.
@@ -425,7 +463,7 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..20_000 {
             let (mut math, mut inputs, mut made) = (Algebra::default(), FxHashMap::default(), Vec::new());
-            for width in [1, 3, 4, 4, 8] {
+            for width in [1, 3, 4, 4, 8, 16] {
                 let (variable, number) = (math.variable(width), random.u128(..=mask(width)));
                 inputs.insert(variable, number);
                 made.push((variable, number));
@@ -438,15 +476,16 @@ mod tests {
                 let (b, y) = peer.unwrap_or((math.constant(from, number), number & mask(from)));
                 let ((a, x), (b, y)) = if random.bool() { ((a, x), (b, y)) } else { ((b, y), (a, x)) };
                 let all = [Add, Sub, Mul, Shl, LShr, AShr, And, Or, Xor, URem, SRem, UDiv, SDiv, Eq, Ult, Slt, Not];
-                let (op, width) = match (random.choice(all).unwrap(), random.u32(1..24)) {
-                    (_, width @ ..=8) if width < from => (Truncate, width),
-                    (_, width @ ..=8) => (random.choice([ZeroExtend, SignExtend]).unwrap(), width),
+                let (op, width) = match (random.choice(all).unwrap(), random.u32(1..64)) {
+                    (_, width @ ..=20) if width < from => (Truncate, width),
+                    (_, width @ ..=20) => (random.choice([ZeroExtend, SignExtend]).unwrap(), width),
                     (op, _) => (op, if op.is_predicate() { 1 } else { from }),
                 };
                 let (term, right) =
                     (math.apply(op, width, &[a, b][..op.arity()]), evaluate(op, width, from, [x, y, 0]));
                 assert_eq!((math.width(term), value(&math, term, &inputs)), (width, right), "{op:?} {x} {y}");
                 made.push((term, right));
+                made.push((math.ite(made[0].0, a, b), if made[0].1 == 1 { x } else { y }));
             }
         }
     }
