@@ -9,6 +9,8 @@ use crate::execute::{Engine, Rigour, Setting};
 
 /// How many changes in a row may get no further.
 const PATIENCE: usize = 24;
+/// They may take one part in this many of the budget.
+const SHARE_OF_RETRIES: u64 = 8;
 const CHANGES_PER_FAILURE: usize = 10;
 
 pub struct Prover<'a> {
@@ -31,9 +33,10 @@ impl<'a> Prover<'a> {
 
     /// Proves, with all assumptions, that the second version is defined and does the same.
     pub fn search(&mut self) -> Result<(), Failure> {
+        let allowance = self.engine.oracle.steps_left() / SHARE_OF_RETRIES;
         let Err((mut failure, mut furthest)) = self.attempt(Rigour::Safety) else { return Ok(()) };
         let mut trail = vec![(self.plan.clone(), furthest, self.changes(&failure))];
-        let mut patience = PATIENCE;
+        let (mut patience, mut mark) = (PATIENCE, self.engine.oracle.steps_left());
         while let Some((plan, progress, changes)) =
             trail.last_mut().filter(|_| patience > 0 && failure.reason != OUT_OF_BUDGET)
         {
@@ -41,6 +44,9 @@ impl<'a> Prover<'a> {
                 trail.pop();
                 continue;
             };
+            if mark - self.engine.oracle.steps_left() > allowance {
+                break;
+            }
             tracing::debug!(?change, progress, "retry");
             (self.plan, patience) = (plan.clone(), patience - 1);
             self.apply(change);
@@ -50,7 +56,7 @@ impl<'a> Prover<'a> {
                 Err((next, further)) if further > progress => {
                     trail.push((self.plan.clone(), further, self.changes(&next)));
                     if further > furthest {
-                        (failure, furthest, patience) = (next, further, PATIENCE);
+                        (failure, furthest, patience, mark) = (next, further, PATIENCE, self.engine.oracle.steps_left());
                     }
                 }
                 Err(_) => {}
