@@ -8,7 +8,7 @@ use crate::symbolic::{Name, Space, Valuation};
 use crate::verdict::{Suspicion, Verdict};
 
 /// In steps of the solver.
-pub const DEFAULT_BUDGET: u64 = 300_000;
+pub const DEFAULT_BUDGET: u64 = 200_000;
 
 /// The same pair and budget always get the same verdict.
 pub fn compare(pair: Pair, budget: u64) -> Verdict {

@@ -5,9 +5,11 @@ mod guesses;
 mod joint;
 mod round;
 mod summary;
+mod sweeps;
 mod weeding;
 
 pub use joint::{Joint, Lessons, Shape, Standing};
 pub use round::Rounds;
-pub use summary::Summary;
+pub use summary::summarise;
+pub use sweeps::Sweeps;
 pub use weeding::Dropped;

@@ -1,56 +1,23 @@
 //! Skips to the last round of a loop that only the first version has, if it only counts, fills and copies.
 
-use std::rc::Rc;
-
-use solver_shim::{Op as Gate, Term, to_signed};
-use stack_ir::{BlockId, Op};
+use solver_shim::Term;
+use stack_ir::Op;
 use stack_kinds::Kind;
 
-use super::formals::{self, Cell, Formal, Home, Informed};
+use super::formals::{self, Formal, Home, Informed};
 use super::guesses::{Guess, Sources, guesses};
-use super::round::Round;
+use super::sweeps::{Range, Source, Sweep, Sweeps};
 use super::weeding::Dropped;
-use crate::execute::{Access, Engine, Guard, Ledger, Mode, Region, Register, Rigour, Setting, Side, Stop, Thread, run};
+use crate::execute::{Access, Engine, Guard, Ledger, Mode, Register, Rigour, Setting, Side, Stop, Thread, run};
 use crate::oracle::Answer;
-use crate::symbolic::{self, Atom, Contents, Label, LabelId, Name, Node, Space, Substitution, Write, leaves};
+use crate::symbolic::{self, Atom, Contents, Label, LabelId, Name, Space, Substitution, Write};
 
 /// How far back the accesses of a round are sought.
 const MOST_ACCESSES: usize = 64;
 
-pub struct Summary {
-    header: BlockId,
-    round: Rc<Round>,
-    sweeps: Vec<Sweep>,
-    /// The cells that it writes, with the label of that.
-    counters: Vec<(Cell, LabelId)>,
-    /// Whether a formula in the number of rounds gives all that the loop computes and tests.
-    pub is_exact: bool,
-}
-
-/// A store that moves on by its own size in each round.
-struct Sweep {
-    to: Range,
-    source: Source,
-    size: u32,
-    is_downward: bool,
-}
-
-#[derive(Clone, Copy)]
-struct Range {
-    region: Region,
-    /// In formals.
-    address: Term,
-    label: LabelId,
-}
-
-enum Source {
-    Byte(Term),
-    Copy(Range),
-}
-
 /// One use of a summary.
 struct Use<'u, 'a> {
-    summary: &'u Summary,
+    summary: &'u Sweeps,
     setting: &'u Setting<'a>,
     entry: &'u Thread,
     name: Name,
@@ -63,96 +30,64 @@ struct Use<'u, 'a> {
     first_round: Substitution,
 }
 
-impl Summary {
-    pub fn of(space: &mut Space, setting: &Setting, header: BlockId, round: Rc<Round>) -> Option<Summary> {
-        let (program, end) = (setting.first(), round.end.as_ref()?);
-        let id = program.loop_of(header)?;
-        if program.blocks_of(id).any(|block| program.loop_of(block) != Some(id)) {
-            return None;
-        }
-        let (mut sweeps, mut counters) = (Vec::new(), Vec::new());
-        for (region, &last) in end.memory.iter_enumerated() {
-            let (mut memory, base) = (last, formals::memory(space, region));
-            while memory != base {
-                let Node::Write(write) = space.memories[memory] else { return None };
-                match round.written.iter().find(|cell| (cell.region, cell.address) == (region, write.address)) {
-                    Some(&cell) => counters.insert(0, (cell, write.label?)),
-                    None => sweeps.insert(0, sweep(space, &round, region, &write)?),
-                }
-                memory = write.before;
-            }
-        }
-        let is_counted = |leaf: &Term| round.steps.contains_key(leaf) || setting.arguments.contains(leaf);
-        let is_exact = round.tests.iter().all(|&test| leaves(space, test).iter().all(is_counted))
-            && counters.iter().all(|&(cell, _)| {
-                round.steps.contains_key(&Formal::new(space, Side::First, Home::Cell(cell), 8 * cell.size).now)
-            })
-            && end.registers.iter().all(|&(value, register)| {
-                let width = space.math.width(register.bits);
-                round.steps.contains_key(&Formal::new(space, Side::First, Home::Bits(value), width).now)
-            });
-        Some(Summary { header, round, sweeps, counters, is_exact })
-    }
-
-    /// The thread at the start of a round, and what is known of it. The caller may assume that it is the last round.
-    pub fn apply<'a>(
-        &self,
-        engine: &mut Engine<'a>,
-        setting: &Setting<'a>,
-        ledger: &mut Ledger,
-        entry: &Thread,
-        (name, dropped): (Name, &mut Dropped),
-    ) -> Option<(Thread, Term)> {
-        let mut inner = engine.ledger(ledger.context, &ledger.accesses);
-        engine.assume(inner.context, entry.guard.term());
-        inner.reached = engine.space.math.and(inner.reached, entry.guard.term());
-        let it = Use::new(engine, &inner, self, setting, entry, name);
-        let (none, count) = (engine.space.size(0), engine.space.named(it.name.clone(), engine.space.pointer_width));
-        let mut values = it.first_values(engine, none);
-        dropped.weed(engine, &inner, &it.guesses, &mut values);
-        let exit = loop {
-            let (head, facts) = it.at(engine, &inner, dropped, count);
-            let mut round = engine.ledger(inner.context, &inner.accesses);
-            engine.assume(round.context, facts);
-            let layer = run(engine, &mut round, setting, Side::First, &head, Mode::Exact(&[])).ok()?;
-            let is_inside = |stop: &&Stop| {
-                setting.first().loop_of(stop.thread().place.block) == setting.first().loop_of(self.header)
-            };
-            let stops: Vec<&Stop> = layer.stops.iter().filter(is_inside).collect();
-            let [Stop::Block(end)] = stops[..] else { return None };
-            let (exit, next) = (engine.extend(round.context), engine.space.math.offset(count, 1));
-            let leaves = engine.space.math.not(end.guard.term());
-            engine.assume(exit, leaves);
-            round.context = engine.extend(round.context);
-            engine.assume(round.context, end.guard.term());
-            let mut values = it.values(engine, &round, end, next);
-            if !dropped.weed(engine, &round, &it.guesses, &mut values) {
-                break (it.sweeps_on(engine, &round, end, count) && it.ends(engine, &round, next)).then_some(exit)?;
-            }
+/// The thread at the start of a round, and what is known of it. The caller may assume that it is the last round.
+pub fn summarise<'a>(
+    summary: &Sweeps,
+    engine: &mut Engine<'a>,
+    setting: &Setting<'a>,
+    ledger: &mut Ledger,
+    entry: &Thread,
+    (name, dropped): (Name, &mut Dropped),
+) -> Option<(Thread, Term)> {
+    let mut inner = engine.ledger(ledger.context, &ledger.accesses);
+    engine.assume(inner.context, entry.guard.term());
+    inner.reached = engine.space.math.and(inner.reached, entry.guard.term());
+    let it = Use::new(engine, &inner, summary, setting, entry, name);
+    let (none, count) = (engine.space.size(0), engine.space.named(it.name.clone(), engine.space.pointer_width));
+    let mut values = it.first_values(engine, none);
+    dropped.weed(engine, &inner, &it.guesses, &mut values);
+    let exit = loop {
+        let (head, facts) = it.at(engine, &inner, dropped, count);
+        let mut round = engine.ledger(inner.context, &inner.accesses);
+        engine.assume(round.context, facts);
+        let layer = run(engine, &mut round, setting, Side::First, &head, Mode::Exact(&[])).ok()?;
+        let is_inside = |stop: &&Stop| {
+            setting.first().loop_of(stop.thread().place.block) == setting.first().loop_of(summary.header)
         };
-        let mut last = count;
-        if let Answer::Possible(mut example) = engine.oracle.solve(&mut engine.space, exit, Term::TRUE) {
-            let guess = engine.space.size(example.value(&engine.space, count) as u64);
-            let is_fixed = engine.space.math.eq(count, guess);
-            last = if engine.oracle.proves(&mut engine.space, exit, Term::TRUE, is_fixed) { guess } else { count };
+        let stops: Vec<&Stop> = layer.stops.iter().filter(is_inside).collect();
+        let [Stop::Block(end)] = stops[..] else { return None };
+        let (exit, next) = (engine.extend(round.context), engine.space.math.offset(count, 1));
+        let leaves = engine.space.math.not(end.guard.term());
+        engine.assume(exit, leaves);
+        round.context = engine.extend(round.context);
+        engine.assume(round.context, end.guard.term());
+        let mut values = it.values(engine, &round, end, next);
+        if !dropped.weed(engine, &round, &it.guesses, &mut values) {
+            break (it.sweeps_on(engine, &round, end, count) && it.ends(engine, &round, next)).then_some(exit)?;
         }
-        let (head, facts) = it.at(engine, &inner, dropped, last);
-        for sweep in &self.sweeps {
-            let source = if let Source::Copy(range) = sweep.source { Some((range, false)) } else { None };
-            for (range, is_write) in source.into_iter().chain([(sweep.to, true)]) {
-                let (address, length, label) = it.swept(engine, &inner, sweep, range, last);
-                ledger.accesses.push(Access { region: range.region, address, length, label, is_write });
-            }
-        }
-        Some((Thread { guard: entry.guard.clone(), ..head }, engine.space.math.implies(entry.guard.term(), facts)))
+    };
+    let mut last = count;
+    if let Answer::Possible(mut example) = engine.oracle.solve(&mut engine.space, exit, Term::TRUE) {
+        let guess = engine.space.size(example.value(&engine.space, count) as u64);
+        let is_fixed = engine.space.math.eq(count, guess);
+        last = if engine.oracle.proves(&mut engine.space, exit, Term::TRUE, is_fixed) { guess } else { count };
     }
+    let (head, facts) = it.at(engine, &inner, dropped, last);
+    for sweep in &summary.sweeps {
+        let source = if let Source::Copy(range) = sweep.source { Some((range, false)) } else { None };
+        for (range, is_write) in source.into_iter().chain([(sweep.to, true)]) {
+            let (address, length, label) = it.swept(engine, &inner, sweep, range, last);
+            ledger.accesses.push(Access { region: range.region, address, length, label, is_write });
+        }
+    }
+    Some((Thread { guard: entry.guard.clone(), ..head }, engine.space.math.implies(entry.guard.term(), facts)))
 }
 
 impl<'u, 'a> Use<'u, 'a> {
     fn new(
         engine: &mut Engine<'a>,
         ledger: &Ledger,
-        summary: &'u Summary,
+        summary: &'u Sweeps,
         setting: &'u Setting<'a>,
         entry: &'u Thread,
         name: Name,
@@ -358,54 +293,4 @@ fn reads_memory(space: &Space, formula: Term) -> bool {
         space.math.operands(term)
     });
     reads
-}
-
-fn sweep(space: &mut Space, round: &Round, region: Region, write: &Write) -> Option<Sweep> {
-    let size = space.math.as_constant(write.length).filter(|&size| size < 1 << 20)? as u32;
-    let step = stride(space, round, write.address).filter(|step| step.unsigned_abs() == size.into())?;
-    let copy = |space: &mut Space, address: Term| {
-        let access = round.accesses.iter().find(|access| access.address == address && !access.is_write)?;
-        let range = Range { region: access.region, address, label: access.label };
-        (stride(space, round, address) == Some(step)).then_some(Source::Copy(range))
-    };
-    let source = match write.contents {
-        Contents::Fill(byte) => Source::Byte(byte),
-        Contents::Copy { from, .. } => copy(space, from)?,
-        Contents::Value(value) => match space.atom(value).cloned() {
-            Some(Atom::Read { address, .. }) if stride(space, round, address) != Some(0) => copy(space, address)?,
-            _ => {
-                let byte = space.math.resize(value, 8, false);
-                (space.math.concatenate(&vec![byte; size as usize]) == value).then_some(Source::Byte(byte))?
-            }
-        },
-    };
-    if matches!(source, Source::Byte(byte) if stride(space, round, byte) != Some(0)) {
-        return None;
-    }
-    Some(Sweep {
-        to: Range { region, address: write.address, label: write.label? },
-        source,
-        size,
-        is_downward: step < 0,
-    })
-}
-
-/// What a round adds to a term, unless something overflows.
-fn stride(space: &mut Space, round: &Round, term: Term) -> Option<i128> {
-    let (sum, width) = (space.math.sum(term), space.math.width(term));
-    let mut total = 0u128;
-    for &(part, factor) in &sum.parts {
-        let own = match (space.atom(part), space.math.op(part), space.math.operands(part).to_vec()) {
-            (Some(&Atom::Read { address, .. }), ..) => stride(space, round, address).filter(|&it| it == 0)?,
-            (_, Gate::Variable, _) if round.end.as_ref()?.registers.iter().any(|it| it.1.bits == part) => 0,
-            (_, Gate::Variable, _) => match round.steps.get(&part) {
-                Some(&step) => to_signed(space.math.width(step), space.math.as_constant(step)?),
-                None => 0,
-            },
-            (_, Gate::ZeroExtend | Gate::SignExtend | Gate::Truncate, inner) => stride(space, round, inner[0])?,
-            (.., operands) => operands.into_iter().all(|it| stride(space, round, it) == Some(0)).then_some(0)?,
-        };
-        total = total.wrapping_add((own as u128).wrapping_mul(factor));
-    }
-    Some(to_signed(width, total & solver_shim::mask(width)))
 }

@@ -8,7 +8,7 @@ use stack_ir::BlockId;
 use super::failure::Failure;
 use super::plan::Route;
 use crate::execute::{Engine, Guard, Ledger, Mode, Setting, Side, Stop, Thread, look_ahead, run};
-use crate::invariant::{Rounds, Summary};
+use crate::invariant::{Rounds, Sweeps, summarise};
 use crate::symbolic::Name;
 
 /// This bounds the rounds of loops whose tests are constant.
@@ -137,9 +137,9 @@ impl Scout<'_, '_> {
         }
         let round = self.rounds.at(self.engine, self.setting, Side::First, block);
         let summary =
-            Summary::of(&mut self.engine.space, self.setting, block, round).filter(|it| it.is_exact || is_switched)?;
+            Sweeps::of(&mut self.engine.space, self.setting, block, round).filter(|it| it.is_exact || is_switched)?;
         let memo = (self.name.clone().with(key), self.route.summaries.entry(key.clone()).or_default());
-        let applied = summary.apply(self.engine, self.setting, self.ledger, thread, memo);
+        let applied = summarise(&summary, self.engine, self.setting, self.ledger, thread, memo);
         tracing::debug!(?block, is_proved = applied.is_some(), "summary");
         let (last, fact) = applied?;
         self.engine.assume(self.ledger.context, fact);

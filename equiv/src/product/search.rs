@@ -56,7 +56,8 @@ impl<'a> Prover<'a> {
                 Err((next, further)) if further > progress => {
                     trail.push((self.plan.clone(), further, self.changes(&next)));
                     if further > furthest {
-                        (failure, furthest, patience, mark) = (next, further, PATIENCE, self.engine.oracle.steps_left());
+                        (failure, furthest, patience, mark) =
+                            (next, further, PATIENCE, self.engine.oracle.steps_left());
                     }
                 }
                 Err(_) => {}

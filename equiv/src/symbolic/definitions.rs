@@ -126,3 +126,65 @@ fn overwrite(space: &mut Space, old: Term, address: Term, write: &Write) -> Term
     let mixed = space.math.concatenate(&bytes);
     space.math.ite(near.unwrap_or(Term::TRUE), mixed, old)
 }
+
+#[cfg(test)]
+mod tests {
+    use std::rc::Rc;
+
+    use stack_ir::Symbols;
+
+    use super::*;
+    use crate::symbolic::reading::read;
+    use crate::symbolic::space::Name;
+    use crate::symbolic::valuation::Valuation;
+
+    /// Writes of all shapes crowd a few bytes, and a plain array says what is there in the end.
+    #[test]
+    fn reads_and_their_definitions_give_the_bytes_that_were_written() {
+        let (mut random, symbols) = (fastrand::Rng::with_seed(1), Symbols::default());
+        for _ in 0..5_000 {
+            let (mut space, mut inputs) = (Space::new(&symbols, 64), FxHashMap::default());
+            let mut number = |space: &mut Space, width, value: usize| {
+                let variable = space.math.variable(width);
+                inputs.insert(variable, value as u128);
+                variable
+            };
+            let bases = [(); 3].map(|_| random.usize(..12)).map(|at| (number(&mut space, 64, at), at));
+            let place = |space: &mut Space, random: &mut fastrand::Rng| {
+                let ((base, at), offset) = (bases[random.usize(..3)], random.usize(..6));
+                (space.math.offset(base, offset as u128), at + offset, 1 << random.usize(..4))
+            };
+            let (mut memory, mut bytes) = (space.unknown_memory(Name::of(())), [0u8; 32]);
+            for half in [0, 16] {
+                let (address, zeros) = (space.size(half), space.math.constant(128, 0));
+                memory = space.store(memory, address, zeros, None);
+            }
+            for _ in 0..6 {
+                let ((address, at, size), (from, start, _)) =
+                    (place(&mut space, &mut random), place(&mut space, &mut random));
+                let (value, is_taken, mut after) = (random.usize(..) >> (64 - 8 * size), random.bool(), bytes);
+                let (contents, written) = match random.u8(..4) {
+                    0 => (Contents::Fill(number(&mut space, 8, value & 255)), vec![value as u8; size]),
+                    1 => (Contents::Copy { source: memory, from }, bytes[start..start + size].to_vec()),
+                    _ => (
+                        Contents::Value(number(&mut space, 8 * size as u32, value)),
+                        value.to_le_bytes()[..size].to_vec(),
+                    ),
+                };
+                after[at..at + size].copy_from_slice(&written);
+                let length = space.size(size as u64);
+                let then = space.write(Write { before: memory, address, length, contents, label: None });
+                let condition =
+                    if is_taken && random.bool() { Term::TRUE } else { number(&mut space, 1, is_taken.into()) };
+                (memory, bytes) = (space.choose(condition, then, memory), if is_taken { after } else { bytes });
+            }
+            let (address, at, size) = place(&mut space, &mut random);
+            let value = read(&mut space, memory, address, size as u32, None);
+            let mut terms = vec![value];
+            terms.extend([Detail::Rough, Detail::Exact].into_iter().filter_map(|it| definition(&mut space, value, it)));
+            let right = bytes[at..at + size].iter().rev().fold(0, |bits, &byte| bits << 8 | u128::from(byte));
+            let mut valuation = Valuation::new(inputs, Rc::default());
+            terms.into_iter().for_each(|term| assert_eq!(valuation.value(&space, term), right, "{}", space.show(term)));
+        }
+    }
+}
