@@ -7,7 +7,8 @@
 //! - What is passed `byval` is passed as lanes of its bytes, which the callee stores in a slot.
 //! - An `invoke` is a call, and a `Branch` on its `Part` with the index [`THREW`].
 //! - Inline assembly, volatile and atomic operations, landing pads and `resume` are calls of made-up external
-//!   functions, whose names hold all that tells two of them apart. No such name is a C identifier.
+//!   functions, whose names hold all that tells two of them apart. No such name is a C identifier. A volatile load is
+//!   given what a plain one reads, which it may or may not return.
 //! - The number of an `Opaque` operation means the same in every module.
 //! - There is no `Effect` and no `Unknown`, and a `Jump` has one successor. Otherwise the body is not modelled.
 

@@ -34,9 +34,9 @@ int sum(int *p, int n) { int s = 0; for (int i = 0; i < n; i++) s += p[i]; retur
     assert [it.width for it in module["copied"].arguments] == [8] * 24
     assert len(module["copied"].calls("take")[0].operands) == 25
     assert [it.details for it in module["pair"].all("Part")] == [{"index": 0, "offset": 0}, {"index": 1, "offset": 8}]
-    assert module["device"].callees() == ["volatile store (ptr, i32) -> ()", "volatile load (ptr) -> (i32)"]
+    assert module["device"].callees() == ["volatile store (ptr, i32) -> ()", "volatile load (ptr, i32) -> (i32)"]
     assert {flags(call) for call in module["device"].calls()} == {(False, False, "Maybe")}
-    assert len(module["device"].all("Store")) == 1 and not module["device"].all("Load")
+    assert len(module["device"].all("Store")) == len(module["device"].all("Load")) == 1
     assert len(set(module["atomics"].callees())) == 5, module["atomics"].callees()
     assert {flags(call) for call in module["atomics"].calls()} == {(True, True, "Maybe")}
     pure, barrier = module["assembly"].calls("asm")

@@ -184,11 +184,16 @@ fn load<'m>(copier: &mut Copier<'_, 'm>, load: Value<'m>) -> Exact<Lanes> {
     let (address, facts) = (load.operand(0), bridge::access_facts(load.bridge()));
     let lanes = if copier.is_promoted(address) {
         copier.get_locals(address)
-    } else if facts.is_atomic || facts.is_volatile {
-        as_call(copier, load, if facts.is_atomic { ANYTHING } else { EVENT })?
+    } else if facts.is_atomic {
+        as_call(copier, load, ANYTHING)?
     } else {
         let (shape, address) = (copier.shape(load)?, values::lanes(copier, address)?[0]);
-        Layout::of_access(copier, load, shape)?.read(copier, address)
+        let stored = Layout::of_access(copier, load, shape)?.read(copier, address);
+        if facts.is_volatile {
+            calls::made_up(copier, load, EVENT, &[&[address], &stored[..]].concat())?.lanes
+        } else {
+            stored
+        }
     };
     promises::apply(copier, load, Subject::Loaded, &lanes)
 }
