@@ -82,7 +82,7 @@ pub fn call(machine: &mut Machine, own: Call) -> Result<Outcome, Unmodelled> {
         writes,
         returns,
         frees: builtin == Some("free"),
-        catches: catches(machine),
+        threw: threw(machine),
     }))
 }
 
@@ -94,14 +94,12 @@ pub fn part(machine: &mut Machine, index: u32) -> Result<Register, Unmodelled> {
         return intrinsics::with_overflow(machine, name, call, index).ok_or_else(|| unmodelled(name));
     }
     let width = program.width(machine.site).ok_or("it has a value of a type that is not modelled")?;
+    if index == THREW {
+        // Whoever gave an event its result has set this too. Other calls do not throw.
+        return Ok(machine.registers.get(&machine.site).copied().unwrap_or(Register::of(Term::FALSE)));
+    }
     let result = machine.registers.get(&call).ok_or("it takes a value apart in a way that is not modelled")?.bits;
-    Ok(Register::of(match index {
-        // The variable for an event's result stands for all that the call does.
-        THREW if machine.engine.space.atom(result).is_some() || machine.math().op(result) != Gate::Variable => {
-            Term::FALSE
-        }
-        _ => machine.engine.space.uninterpreted(&format!("part {index}"), &[result], width),
-    }))
+    Ok(Register::of(machine.engine.space.uninterpreted(&format!("part {index}"), &[result], width)))
 }
 
 fn unmodelled(intrinsic: &str) -> Unmodelled {
@@ -266,11 +264,11 @@ fn compare_bytes(machine: &mut Machine, pointers: [Term; 2], length: u128, ends_
     steps.into_iter().rev().fold(zero, |later, (goes_on, difference)| machine.math().ite(goes_on, later, difference))
 }
 
-/// Whether the running call's block goes on by whether it threw.
-fn catches(machine: &Machine) -> bool {
+/// The instruction that asks whether the running call threw.
+fn threw(machine: &Machine) -> Option<Value> {
     let (program, call) = (machine.program, machine.site);
     let tests_it = |&it: &Value| {
         matches!(program.function.op(it), Op::Part { index: THREW, .. }) && program.operand(it, 0) == call
     };
-    program.blocks[call].is_some_and(|block| program.function.blocks[block].instructions.iter().any(tests_it))
+    program.function.blocks[program.blocks[call]?].instructions.iter().copied().find(tests_it)
 }

@@ -183,6 +183,8 @@ impl Run<'_, '_> {
                         if event.writes {
                             self.forget(SHARED);
                         }
+                        let threw = event.threw.map(|it| (it, Register::of(self.machine.math().variable(1))));
+                        self.machine.registers.extend(threw);
                         Register::of(self.machine.math().variable(program.width(site).unwrap_or(TOKEN_WIDTH)))
                     }
                 },

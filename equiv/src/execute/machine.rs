@@ -40,8 +40,8 @@ pub struct Event {
     pub returns: bool,
     /// Whether it frees its first argument.
     pub frees: bool,
-    /// Whether the function goes on if the callee throws.
-    pub catches: bool,
+    /// What tells whether the callee threw, if the function goes on then.
+    pub threw: Option<Value>,
 }
 
 /// Why an instruction cannot be modelled.

@@ -248,7 +248,7 @@ impl Step<'_, '_> {
                 }
                 (Stop::Call(_, first), Stop::Call(_, second)) => {
                     self.call(premise, &mut state, [first, second])?;
-                    if !first.returns {
+                    if !first.returns && first.threw.is_none() {
                         continue;
                     }
                     first.writes || second.writes
@@ -270,7 +270,7 @@ impl Step<'_, '_> {
             &second.arguments,
             "the two versions were not shown to pass the same arguments",
         )?;
-        if first.catches != second.catches {
+        if first.threw.is_some() != second.threw.is_some() {
             let failure = Failure::of_claim("only one version catches what a call throws");
             self.engine.refute(self.ledger.context, premise).map_err(failure)?;
         }
@@ -296,6 +296,10 @@ impl Step<'_, '_> {
             let width = self.setting.program(side).width(event.site).unwrap_or(TOKEN_WIDTH);
             let result = self.engine.space.named(name.clone(), width);
             thread.set(event.site, Register::of(result));
+            if let Some(threw) = event.threw {
+                let has_thrown = self.engine.space.named(name.clone().with("threw"), 1);
+                thread.set(threw, Register::of(if first.returns { has_thrown } else { Term::TRUE }));
+            }
             self.engine.results.extend((side == Side::First).then_some((event.site, result)));
         }
         Ok(())
