@@ -65,7 +65,11 @@ pub fn offset(machine: &mut Machine, step: Step, in_bounds: bool) -> Register {
         });
         let leaves = match known_objects(machine, machine.site)[..] {
             [object] => {
-                let outside = outside(&mut machine.engine.space, object, bits, nothing);
+                let mut outside = outside(&mut machine.engine.space, object, bits, nothing);
+                if machine.program.origins.may_stray(machine.site) {
+                    let moves = machine.math().is_nonzero(distance);
+                    outside = machine.math().and(moves, outside);
+                }
                 machine.promise(Kind::PointerOverflow, "the pointer stays within its object", |_| outside)
             }
             _ => Term::FALSE,

@@ -3,7 +3,7 @@
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
-use stack_ir::{Function, GlobalId, Op, Value};
+use stack_ir::{Function, GlobalId, Op, Type, Value};
 
 const MOST_SOURCES: usize = 4;
 
@@ -19,14 +19,21 @@ pub struct Origins {
     /// `None` if it may be based on anything.
     sources: IndexVec<Value, Option<SmallVec<[Source; 1]>>>,
     escaped: FxHashSet<Value>,
+    strays: FxHashSet<Value>,
 }
 
 impl Origins {
     pub fn of<'a>(function: &Function, callee: impl Fn(Value) -> Option<&'a str>) -> Origins {
         let all = || function.blocks.iter().flat_map(|block| block.phis.iter().chain(&block.instructions)).copied();
-        let mut origins = Origins { sources: index_vec![None; function.values.len()], escaped: FxHashSet::default() };
+        let (escaped, strays) = Default::default();
+        let mut origins = Origins { sources: index_vec![None; function.values.len()], escaped, strays };
         for (value, instruction) in function.values.iter_enumerated() {
+            if matches!(instruction.op, Op::Uninitialised | Op::Undef | Op::ZERO | Op::Offset { in_bounds: false, .. })
+            {
+                origins.strays.insert(value);
+            }
             origins.sources[value] = match instruction.op {
+                Op::ZERO if matches!(instruction.ty, Type::Pointer { null_is_valid: true, .. }) => None,
                 Op::Uninitialised | Op::Undef | Op::Poison | Op::ZERO => Some(smallvec![]),
                 _ if !instruction.ty.is_pointer() => None,
                 Op::Global { id, .. } => Some(smallvec![Source::Global(id)]),
@@ -41,6 +48,7 @@ impl Origins {
             for value in all() {
                 for &operand in passed_on(function, value) {
                     has_grown |= origins.include(value, operand);
+                    has_grown |= origins.may_stray(operand) && origins.strays.insert(value);
                 }
             }
         }
@@ -82,6 +90,11 @@ impl Origins {
     /// Whether its address may be used by anything but accesses that are surely based on it.
     pub fn escapes(&self, slot: Value) -> bool {
         self.escaped.contains(&slot)
+    }
+
+    /// Whether it may lie outside all of its sources, as null does, and still be defined.
+    pub fn may_stray(&self, pointer: Value) -> bool {
+        self.strays.contains(&pointer)
     }
 
     fn include(&mut self, value: Value, operand: Value) -> bool {
