@@ -7,6 +7,7 @@ use stack_kinds::Kind;
 use super::floats;
 use super::machine::{Machine, Unmodelled};
 use super::thread::Register;
+use crate::pair::Change;
 use crate::symbolic::Algebra;
 
 pub fn compute(machine: &mut Machine, op: Op) -> Result<Register, Unmodelled> {
@@ -19,7 +20,7 @@ pub fn compute(machine: &mut Machine, op: Op) -> Result<Register, Unmodelled> {
         (Op::Arithmetic { operator, .. }, &[a, b]) => {
             let own = promises(machine, op, a, b);
             poison = machine.math().or(poison, own);
-            machine.math().binary(gate(operator), a, b)
+            result(machine, operator, a, b)
         }
         (Op::Compare(comparison), &[a, b]) => compare(machine.math(), comparison, a, b),
         (Op::Convert(Conversion::Unsigned), &[a]) => machine.math().resize(a, width, false),
@@ -47,6 +48,30 @@ pub fn compute(machine: &mut Machine, op: Op) -> Result<Register, Unmodelled> {
             .ok_or("it has an operation that is not modelled")?,
     };
     Ok(Register { bits, poison })
+}
+
+/// Processors disagree on an oversized shift and a division by zero, so unless those are ruled out they give anything.
+fn result(machine: &mut Machine, operator: Operator, a: Term, b: Term) -> Term {
+    use Operator::*;
+    let (plain, width) = (machine.math().binary(gate(operator), a, b), machine.math().width(a));
+    let kind = match operator {
+        Shl | LShr | AShr => Kind::OversizedShift,
+        UDiv | SDiv | URem | SRem => Kind::DivisionByZero,
+        Add | Sub | Mul | And | Or | Xor => return plain,
+    };
+    let assumptions = &machine.engine.assumptions;
+    // An edit's own were ruled out with all assumptions, of whatever kind.
+    let is_open = match machine.setting.change {
+        Change::Optimisation => assumptions.withholds(kind),
+        Change::Edit => assumptions.allowed.is_some(),
+    };
+    if !is_open {
+        return plain;
+    }
+    let math = machine.math();
+    let is_undefined = if kind == Kind::OversizedShift { math.exceeds(b, (width - 1).into()) } else { math.is_zero(b) };
+    let any = machine.engine.space.uninterpreted(&format!("undefined {operator:?}"), &[a, b], width);
+    machine.math().ite(is_undefined, any, plain)
 }
 
 pub fn compare(math: &mut Algebra, Comparison { relation, signed }: Comparison, a: Term, b: Term) -> Term {

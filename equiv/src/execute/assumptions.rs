@@ -15,6 +15,8 @@ pub struct Assumptions {
     /// `None` allows all.
     pub allowed: Option<BTreeSet<Line>>,
     pub met: BTreeMap<Line, Cause>,
+    /// Those of earlier attempts too.
+    ever_met: BTreeSet<Line>,
 }
 
 impl Assumptions {
@@ -23,7 +25,14 @@ impl Assumptions {
         let is_allowed = self.allowed.as_ref().is_none_or(|allowed| allowed.contains(&line));
         if is_allowed {
             self.met.entry(line).or_insert(Cause { kind, position, message });
+            self.ever_met.insert(line);
         }
         is_allowed
+    }
+
+    /// Whether the proof has to do without some line of this kind.
+    pub fn withholds(&self, kind: Kind) -> bool {
+        let is_withheld = |line: &Line| self.allowed.as_ref().is_some_and(|allowed| !allowed.contains(line));
+        self.ever_met.range((kind, None)..).take_while(|line| line.0 == kind).any(is_withheld)
     }
 }
