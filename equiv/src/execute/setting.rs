@@ -105,6 +105,14 @@ impl<'a> Setting<'a> {
         self.first().dead_slots(place).into_iter().map(|slot| self.slots[&(Side::First, slot)].0).collect()
     }
 
+    /// Whether one of these is a slot in the shared region that may be alive where the second version stands.
+    pub fn keeps_any(&self, place: Place, objects: &[ObjectId]) -> bool {
+        let dead = self.second().dead_slots(place);
+        self.slots.iter().any(|(&(side, slot), (object, region))| {
+            side == Side::Second && *region == SHARED && objects.contains(object) && !dead.contains(&slot)
+        })
+    }
+
     /// Pairs slots of one size and name, and then in order those of one size that escape.
     fn place_slots(&mut self, space: &mut Space) {
         let [first, mut second] = self.programs.each_ref().map(|program| {

@@ -286,7 +286,10 @@ impl Step<'_, '_> {
                 state.first.memory[SHARED] = self.engine.space.unknown_memory(name.clone().with("memory"));
                 state.history = Rc::default();
             }
-            state.second.memory[SHARED] = state.first.memory[SHARED];
+            // Dead slots were not compared, and the second version may still read its own.
+            if first.writes || second.writes || !self.setting.keeps_any(state.second.place, &dead) {
+                state.second.memory[SHARED] = state.first.memory[SHARED];
+            }
         }
         if first.frees {
             self.forget_block(state, first);
