@@ -23,7 +23,7 @@ pub struct Engine<'a> {
     pub oracle: Oracle,
     pub assumptions: Assumptions,
     pub rigour: Rigour,
-    change: Change,
+    pub(super) change: Change,
     /// What each call of the first version last returned, for reading an example.
     pub results: BTreeMap<Value, Term>,
     samples: [Valuation; 2],

@@ -9,7 +9,8 @@ use super::ledger::{Access, Engine, Ledger};
 use super::setting::{Setting, Side};
 use super::thread::{Guard, Selector, Thread};
 use crate::oracle::Context;
-use crate::symbolic::Name;
+use crate::pair::Change;
+use crate::symbolic::{Label, Name};
 
 const LAYERS_AHEAD: usize = 4;
 
@@ -42,11 +43,29 @@ impl State {
         });
         let reached = engine.space.named(name.with("reached"), 1);
         let context = engine.oracle.contexts.add(states.iter().map(|state| state.context).collect(), reached);
-        let mut seen = FxHashSet::default();
-        let history =
-            states.iter().flat_map(|state| state.history.iter().copied()).filter(|&it| seen.insert(it)).collect();
-        State { first, second, context, history }
+        State { first, second, context, history: merge_histories(engine, &states) }
     }
+}
+
+/// In an edit, an access counts only on the ways that still have it: on the others, a call may have freed its memory.
+fn merge_histories(engine: &mut Engine, states: &[State]) -> Rc<[Access]> {
+    let mut seen = FxHashSet::default();
+    let all = states.iter().flat_map(|state| state.history.iter().copied()).filter(|&it| seen.insert(it));
+    if engine.change == Change::Optimisation {
+        return all.collect();
+    }
+    let histories = Vec::from_iter(states.iter().map(|state| FxHashSet::from_iter(state.history.iter())));
+    let confine = |access: Access| {
+        let keepers = states.iter().zip(&histories).filter(|pair| pair.1.contains(&access));
+        let ways = Vec::from_iter(keepers.map(|pair| engine.oracle.contexts.reached(pair.0.context)));
+        if ways.len() == states.len() {
+            return access;
+        }
+        let (label, is_kept) = (engine.space.labels[access.label].clone(), engine.space.math.any(ways));
+        let guard = engine.space.math.and(label.guard, is_kept);
+        Access { label: engine.space.labels.intern(Label { guard, ..label }), ..access }
+    };
+    all.map(confine).collect()
 }
 
 /// Records what the first version does early in the round that it is about to run, which the second may do sooner.

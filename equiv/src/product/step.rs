@@ -15,6 +15,7 @@ use crate::execute::{
 };
 use crate::invariant::Rounds;
 use crate::oracle::Context;
+use crate::pair::Change;
 use crate::symbolic::{Name, ObjectId, Valuation, differing_writes, without_places};
 
 /// How many more rounds than usual the first version may run in a loop that the second has too, and in another.
@@ -251,7 +252,7 @@ impl Step<'_, '_> {
                     if !first.returns && first.threw.is_none() {
                         continue;
                     }
-                    first.writes || second.writes
+                    self.ends_history([first, second])
                 }
                 (Stop::Block(_), _) => false,
                 _ => continue,
@@ -284,12 +285,14 @@ impl Step<'_, '_> {
             )?;
             if first.writes || second.writes {
                 state.first.memory[SHARED] = self.engine.space.unknown_memory(name.clone().with("memory"));
-                state.history = Rc::default();
             }
             // Dead slots were not compared, and the second version may still read its own.
             if first.writes || second.writes || !self.setting.keeps_any(state.second.place, &dead) {
                 state.second.memory[SHARED] = state.first.memory[SHARED];
             }
+        }
+        if self.ends_history(events) {
+            state.history = Rc::default();
         }
         if first.frees {
             self.forget_block(state, first);
@@ -306,6 +309,11 @@ impl Step<'_, '_> {
             self.engine.results.extend((side == Side::First).then_some((event.site, result)));
         }
         Ok(())
+    }
+
+    /// Whether earlier accesses say nothing of those after the call. The optimiser moves none past `free`.
+    fn ends_history(&self, events: [&Event; 2]) -> bool {
+        events.iter().any(|event| event.writes || event.frees && self.setting.change == Change::Edit)
     }
 
     /// Undoes the first version's writes to a block that is freed, where the second may have left them out.
