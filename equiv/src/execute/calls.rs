@@ -4,11 +4,11 @@ use solver_shim::{Op as Gate, Term};
 use stack_ir::{Call, Op, Returns, THREW, Value};
 use stack_kinds::Kind;
 
+use super::ledger::{PureCall, Request};
 use super::machine::{Event, Machine, Unmodelled};
-use super::pointers::{self, Request};
 use super::setting::{SHARED, Side};
 use super::thread::Register;
-use super::{intrinsics, library};
+use super::{audit, intrinsics, library, pointers};
 use crate::pair::Change;
 use crate::symbolic::{Atom, Contents};
 
@@ -179,14 +179,8 @@ fn pure(machine: &mut Machine, name: &str, arguments: &[Term], reads: bool, widt
         .space
         .variable_for(Atom::Apply { function: name.into(), arguments: arguments.into(), memory }, width);
     match machine.side {
-        Side::First => machine.ledger.results.push((result, machine.guard)),
-        // It may be undefined on arguments that the first version never gives it.
-        Side::Second if machine.is_audited() => {
-            let calls: Vec<_> = machine.ledger.results.iter().filter(|it| it.0 == result).map(|it| it.1).collect();
-            let is_made = machine.math().any(calls);
-            let is_new = machine.math().not(is_made);
-            machine.forbid(is_new, "the second version may make a call that the first does not");
-        }
+        Side::First => machine.ledger.pure_calls.push(PureCall { site: machine.site, result, guard: machine.guard }),
+        Side::Second if machine.is_audited() => audit::pure_call(machine, result),
         Side::Second => {}
     }
     result

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 use solver_shim::Term;
-use stack_ir::Value;
+use stack_ir::{TypeTag, Value};
 
 use super::assumptions::Assumptions;
-use super::setting::Region;
+use super::setting::{Region, Slots};
 use crate::oracle::{Answer, Context, Oracle};
 use crate::pair::Change;
-use crate::symbolic::{self, Claim, Label, LabelId, Memory, ObjectId, Space, Valuation, agreement};
+use crate::symbolic::{self, Algebra, Claim, Label, LabelId, Memory, ObjectId, Space, Valuation, agreement};
 
 /// How many older accesses are kept.
 const LONGEST_HISTORY: usize = 600;
@@ -45,6 +45,34 @@ pub struct Access {
     pub length: Term,
     pub label: LabelId,
     pub is_write: bool,
+    /// In an edit, the slots that may be alive when it is made.
+    pub alive: Slots,
+}
+
+impl Access {
+    fn covers(&self, math: &mut Algebra, address: Term, length: Term) -> bool {
+        let ends = math.distance(address, self.address).zip(math.as_constant(length)).map(|(at, n)| at + n);
+        (self.address, self.length) == (address, length)
+            || ends.zip(math.as_constant(self.length)).is_some_and(|(end, whole)| end <= whole)
+    }
+}
+
+/// What an instruction asks for.
+#[derive(Clone, Copy)]
+pub struct Request {
+    /// The operand that the address is based on.
+    pub pointer: Value,
+    pub address: Term,
+    pub length: Term,
+    pub tag: Option<TypeTag>,
+    pub is_write: bool,
+}
+
+/// A call without effects that the first version makes.
+pub struct PureCall {
+    pub site: Value,
+    pub result: Term,
+    pub guard: Term,
 }
 
 pub struct Obligation {
@@ -63,8 +91,9 @@ pub struct Ledger {
     pub accesses: Vec<Access>,
     /// The memories that the first version's calls without effects have read.
     pub views: Vec<Memory>,
-    /// Their results, each with when the call is made.
-    pub results: Vec<(Term, Term)>,
+    pub pure_calls: Vec<PureCall>,
+    /// In an edit, when the first version indexes an array past its end.
+    pub overruns: Vec<Term>,
     /// Of the second version.
     pub obligations: Vec<Obligation>,
 }
@@ -141,8 +170,8 @@ impl<'a> Engine<'a> {
 impl Ledger {
     pub fn new(context: Context, reached: Term, history: &[Access]) -> Ledger {
         let accesses = history[history.len().saturating_sub(LONGEST_HISTORY)..].to_vec();
-        let (views, results, obligations) = Default::default();
-        Ledger { context, reached, accesses, views, results, obligations }
+        let (views, pure_calls, overruns, obligations) = Default::default();
+        Ledger { context, reached, accesses, views, pure_calls, overruns, obligations }
     }
 
     /// The term by which the first version knows this address, so that all that follows from it is the same term too.
@@ -208,6 +237,13 @@ impl Ledger {
         Some(Label { guard: engine.space.math.and(self.reached, guard), ..group })
     }
 
+    /// When the first version makes an access to these bytes that `counts`.
+    pub fn when_made(&self, space: &mut Space, address: Term, length: Term, counts: impl Fn(&Access) -> bool) -> Term {
+        let covering = self.accesses.iter().filter(|it| counts(it) && it.covers(&mut space.math, address, length));
+        let guards = Vec::from_iter(covering.map(|access| space.labels[access.label].guard));
+        space.math.any(guards)
+    }
+
     /// Makes more of `value`, which was read with this label, in the runs in which the first version reads it too.
     pub fn speculate(
         &self,
@@ -230,12 +266,7 @@ impl Ledger {
 
     /// Those of the first version's accesses to these bytes, the most telling first.
     fn labels_at(&self, engine: &mut Engine, address: Term, length: Term) -> Vec<Label> {
-        let covers = |access: &&Access| {
-            let math = &mut engine.space.math;
-            let ends = math.distance(address, access.address).zip(math.as_constant(length)).map(|(at, n)| at + n);
-            (access.address, access.length) == (address, length)
-                || ends.zip(math.as_constant(access.length)).is_some_and(|(end, whole)| end <= whole)
-        };
+        let covers = |access: &&Access| access.covers(&mut engine.space.math, address, length);
         let labels: Vec<LabelId> = self.accesses.iter().rev().filter(covers).map(|access| access.label).collect();
         let labels: Vec<Label> = labels.into_iter().map(|id| engine.space.labels[id].clone()).collect();
         let mut groups: Vec<Label> = Vec::new();

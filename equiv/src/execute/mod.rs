@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod assumptions;
+pub mod audit;
 mod calls;
 mod floats;
 mod intrinsics;

@@ -1,16 +1,18 @@
 //! Pointer arithmetic, and the accesses that go through pointers.
 
 use solver_shim::{Op as Gate, Term};
-use stack_ir::{Op, Operator, Step, Type, TypeTag, Value};
+use stack_ir::{Op, Operator, Step, Type, Value};
 use stack_kinds::Kind;
 
 use super::arithmetic::{overflows, require_alignment};
-use super::ledger::Access;
+use super::audit;
+use super::ledger::{Access, Request};
 use super::library::is_allocator;
 use super::machine::{Machine, Unmodelled};
 use super::reshaping::{Form, for_each_arm, form_of};
-use super::setting::{Region, SHARED, Side};
+use super::setting::{Region, SHARED, Side, Slots};
 use super::thread::Register;
+use crate::pair::Change;
 use crate::program::{Program, Source};
 use crate::symbolic::{self, Contents, Label, LabelId, Memory, ObjectId, Owner, Space, Write};
 
@@ -22,17 +24,6 @@ struct Target {
     region: Region,
     address: Term,
     label: Option<LabelId>,
-}
-
-/// What an instruction asks for.
-#[derive(Clone, Copy)]
-pub struct Request {
-    /// The operand that the address is based on.
-    pub pointer: Value,
-    pub address: Term,
-    pub length: Term,
-    pub tag: Option<TypeTag>,
-    pub is_write: bool,
 }
 
 impl Request {
@@ -51,6 +42,9 @@ pub fn offset(machine: &mut Machine, step: Step, in_bounds: bool) -> Register {
         Step::Member { offset, .. } => (Register::of(machine.math().constant(width, 1)), offset),
         Step::Element { size, .. } | Step::Stride { size } => (machine.operand(1), size),
     };
+    if let (Step::Element { count, .. }, Change::Edit) = (step, machine.setting.change) {
+        audit::index(machine, index.bits, count);
+    }
     let math = machine.math();
     let (count, size) = (math.resize(index.bits, width, true), math.constant(width, size.into()));
     let distance = math.binary(Gate::Mul, count, size);
@@ -194,7 +188,13 @@ fn prepare(machine: &mut Machine, request: Request) -> Target {
         }
     };
     let label = machine.engine.space.labels.intern(label);
-    let access = Access { region, address, length, label, is_write };
+    let alive = match machine.setting.change {
+        Change::Edit if machine.side == Side::First => {
+            machine.setting.alive_in_first(machine.program.place_of(machine.site))
+        }
+        _ => Slots::default(),
+    };
+    let access = Access { region, address, length, label, is_write, alive };
     if machine.side == Side::First && !machine.ledger.accesses.contains(&access) {
         machine.ledger.accesses.push(access);
     }
@@ -267,7 +267,7 @@ fn assume_valid(machine: &mut Machine, request: Request, is_sure: bool, is_made:
 
 /// What is known of the second version's access, from one of the first or from its address.
 fn inherit(machine: &mut Machine, request: Request, made: Term) -> Label {
-    let Request { pointer, address, length, tag, is_write } = request;
+    let Request { pointer, address, length, .. } = request;
     let around = machine.engine.space.object_around(address, length).map(|pair| pair.0);
     let covered = machine.ledger.cover(machine.engine, made, address, length);
     let objects = known_objects(machine, pointer);
@@ -276,25 +276,10 @@ fn inherit(machine: &mut Machine, request: Request, made: Term) -> Label {
         _ => Term::TRUE,
     };
     if machine.is_audited() {
-        let [first, second] = [Side::First, Side::Second].map(|side| machine.setting.program(side).version.module);
-        let is_typed_alike = tag.is_none_or(|own| {
-            let theirs = covered.as_ref().and_then(|label| label.tag);
-            let ancestors = std::iter::successors(theirs, |&tag| first.symbols.types[tag].parent);
-            let is_bytes = second.symbols.types[own].parent.is_none_or(|it| second.symbols.types[it].parent.is_none());
-            is_bytes || ancestors.into_iter().any(|tag| first.type_names[tag] == second.type_names[own])
-        });
-        let is_named = around.is_some() || machine.setting.region_of(Side::Second, pointer) != SHARED;
-        let is_constant = objects.iter().any(|&object| machine.engine.space.objects[object].table.is_some());
         let is_unbounded = covered.is_none() || objects.len() == 1;
-        let wrong = match () {
-            _ if !is_typed_alike && (!is_named || covered.is_some()) || is_write && is_constant => Term::TRUE,
-            _ if is_unbounded => machine.engine.space.math.and(made, is_outside),
-            _ => Term::FALSE,
-        };
-        machine.forbid(wrong, "the second version may access memory that the first does not, or as another type");
-        if !machine.program.function.restricted.iter().all(|it| is_restricted_in_first(machine, *it)) {
-            machine.forbid(Term::TRUE, "the second version has a new 'restrict' parameter");
-        }
+        let wrong = if is_unbounded { machine.math().and(made, is_outside) } else { Term::FALSE };
+        machine.forbid(wrong, "the second version may access memory that the first does not");
+        audit::access(machine, request, made, covered.as_ref());
     }
     covered.unwrap_or_else(|| {
         let is_inside = machine.math().not(is_outside);
@@ -303,12 +288,6 @@ fn inherit(machine: &mut Machine, request: Request, made: Term) -> Label {
             && machine.engine.confirms(machine.ledger.context, made, is_inside);
         Label { owners: objects.into_iter().filter(|_| is_owned).map(Owner::Object).collect(), ..Label::default() }
     })
-}
-
-fn is_restricted_in_first(machine: &Machine, parameter: Value) -> bool {
-    let first = &machine.setting.first().function;
-    let mut twins = machine.program.function.arguments.iter().zip(&first.arguments);
-    twins.any(|(&own, twin)| own == parameter && first.restricted.contains(twin))
 }
 
 /// Empty unless all that the pointer may be based on are objects of a known size.

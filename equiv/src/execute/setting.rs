@@ -8,7 +8,7 @@ use solver_shim::Term;
 use stack_ir::{Call, GlobalId, Op, Value};
 
 use crate::pair::{Change, Identity, Pair};
-use crate::program::{Place, Program, Source};
+use crate::program::{Place, Program, Source, gains};
 use crate::symbolic::{Name, ObjectId, Space, Table};
 
 define_index_type! {
@@ -22,6 +22,16 @@ pub const SHARED: Region = Region::from_raw_unchecked(0);
 pub enum Side {
     First,
     Second,
+}
+
+/// A set of slots, by their objects. Those beyond the bits share the last, so it may hold more than was put in.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Slots(u64);
+
+impl Slots {
+    pub fn meets(self, other: Slots) -> bool {
+        self.0 & other.0 != 0
+    }
 }
 
 pub struct Setting<'a> {
@@ -46,6 +56,9 @@ impl<'a> Setting<'a> {
         let layouts = [pair.first, pair.second].map(|it| (it.module.pointer_width, it.module.symbols.is_big_endian));
         let widths = first.filter(|first| second.as_ref() == Some(first) && layouts[0] == layouts[1]);
         let widths = widths.ok_or("the two versions take different parameters")?;
+        if pair.change == Change::Edit {
+            gains::check_function(&programs[0], &programs[1])?;
+        }
         let arguments = widths.into_iter().map(|width| space.math.variable(width)).collect();
         let (regions, globals, slots, declared) =
             (IndexVec::from_iter([None]), Default::default(), Default::default(), Default::default());
@@ -113,7 +126,21 @@ impl<'a> Setting<'a> {
         })
     }
 
-    /// Pairs slots of one size and name, and then in order those of one size that escape.
+    /// Only an edit is checked against them, so there are none otherwise.
+    pub fn alive_in_first(&self, place: Place) -> Slots {
+        if self.change == Change::Optimisation {
+            return Slots::default();
+        }
+        let dead = self.first().dead_slots(place);
+        let alive = self.slots.keys().filter(|key| key.0 == Side::First && !dead.contains(&key.1));
+        self.set_of(Side::First, alive.map(|key| key.1))
+    }
+
+    pub fn set_of(&self, side: Side, slots: impl IntoIterator<Item = Value>) -> Slots {
+        Slots(slots.into_iter().fold(0, |bits, slot| bits | 1 << self.slots[&(side, slot)].0.index().min(63)))
+    }
+
+    /// Pairs slots of one size and name, and then in order those of one size that escape. An edit keeps the alignment.
     fn place_slots(&mut self, space: &mut Space) {
         let [first, mut second] = self.programs.each_ref().map(|program| {
             let describe = |slot: Value| match program.function.op(slot) {
@@ -127,9 +154,11 @@ impl<'a> Setting<'a> {
         let mut pairs: Vec<_> = first.into_iter().map(|slot| [Some(slot), None]).collect();
         for by_name in [true, false] {
             for [own, twin] in pairs.iter_mut().filter(|pair| pair[1].is_none()) {
-                let Some((_, size, _, name, escapes)) = *own else { continue };
+                let Some((_, size, alignment, name, escapes)) = *own else { continue };
                 let fits = |it: &(_, _, _, Option<&str>, bool)| {
-                    it.1 == size && if by_name { name.is_some() && it.3 == name } else { it.4 == escapes }
+                    it.1 == size
+                        && (it.2 >= alignment || self.change == Change::Optimisation)
+                        && if by_name { name.is_some() && it.3 == name } else { it.4 == escapes }
                 };
                 *twin = second.iter().position(fits).map(|at| second.remove(at));
             }

@@ -77,7 +77,8 @@ pub fn summarise<'a>(
         let source = if let Source::Copy(range) = sweep.source { Some((range, false)) } else { None };
         for (range, is_write) in source.into_iter().chain([(sweep.to, true)]) {
             let (address, length, label) = it.swept(engine, &inner, sweep, range, last);
-            ledger.accesses.push(Access { region: range.region, address, length, label, is_write });
+            let alive = setting.alive_in_first(entry.place);
+            ledger.accesses.push(Access { region: range.region, address, length, label, is_write, alive });
         }
     }
     Some((Thread { guard: entry.guard.clone(), ..head }, engine.space.math.implies(entry.guard.term(), facts)))

@@ -11,7 +11,7 @@ use super::plan::{Node, Plan};
 use super::scout::{End, Scout, Survey};
 use crate::execute::{
     Engine, Event, Guard, Layer, Ledger, Mode, Register, Rigour, SHARED, Setting, Side, State, Stop, TOKEN_WIDTH,
-    Thread, run,
+    Thread, audit, run,
 };
 use crate::invariant::Rounds;
 use crate::oracle::Context;
@@ -223,6 +223,7 @@ impl Step<'_, '_> {
         for (stop, end, case) in pairings {
             let (second, End { stop: first, facts, .. }) = (&stops[stop], &ends[end]);
             let premise = self.engine.space.math.and(case, second.thread().guard.term());
+            self.audit(premise, [first, second])?;
             let reached = self.engine.space.named(Name::of(("edge", self.node, stop, end, case)), 1);
             let context = self.engine.oracle.contexts.add(vec![self.context], reached);
             self.survey.facts[..*facts].iter().chain([&premise]).for_each(|&fact| self.engine.assume(context, fact));
@@ -260,6 +261,17 @@ impl Step<'_, '_> {
             edges.push(Edge { state, has_writing_call });
         }
         Ok(edges)
+    }
+
+    /// Checks that an edit asks no more of a callee or a loop than the first version does.
+    fn audit(&mut self, premise: Term, stops: [&Stop; 2]) -> Result<(), Failure> {
+        let outcome = match stops {
+            _ if (self.setting.change, self.engine.rigour) != (Change::Edit, Rigour::Safety) => Ok(()),
+            [Stop::Call(_, first), Stop::Call(_, second)] => audit::call(self.setting, [first.site, second.site]),
+            [Stop::Block(first), Stop::Block(second)] => audit::round(self.setting, first.place, second.place.block),
+            _ => Ok(()),
+        };
+        outcome.or_else(|reason| self.engine.refute(self.ledger.context, premise).map_err(|_| Failure::new(reason)))
     }
 
     /// Checks that both versions make the same call, and gives them the same outcome.

@@ -1,5 +1,6 @@
 //! One version in SSA form, and what can be known of it without running it.
 
+pub mod gains;
 mod lifetimes;
 mod liveness;
 mod origins;

@@ -3,7 +3,7 @@
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
-use stack_ir::{Function, GlobalId, Op, Type, Value};
+use stack_ir::{Function, GlobalId, Op, Step, Type, Value};
 
 const MOST_SOURCES: usize = 4;
 
@@ -20,13 +20,14 @@ pub struct Origins {
     sources: IndexVec<Value, Option<SmallVec<[Source; 1]>>>,
     escaped: FxHashSet<Value>,
     strays: FxHashSet<Value>,
+    followed: FxHashSet<Value>,
 }
 
 impl Origins {
     pub fn of<'a>(function: &Function, callee: impl Fn(Value) -> Option<&'a str>) -> Origins {
         let all = || function.blocks.iter().flat_map(|block| block.phis.iter().chain(&block.instructions)).copied();
-        let (escaped, strays) = Default::default();
-        let mut origins = Origins { sources: index_vec![None; function.values.len()], escaped, strays };
+        let (escaped, strays, followed) = Default::default();
+        let mut origins = Origins { sources: index_vec![None; function.values.len()], escaped, strays, followed };
         for (value, instruction) in function.values.iter_enumerated() {
             if matches!(instruction.op, Op::Uninitialised | Op::Undef | Op::ZERO | Op::Offset { in_bounds: false, .. })
             {
@@ -53,6 +54,11 @@ impl Origins {
             }
         }
         for user in all() {
+            if let Op::Load(_) | Op::Store(_) | Op::Offset { step: Step::Member { .. } | Step::Element { .. }, .. } =
+                function.op(user)
+            {
+                origins.followed.insert(function.definition(function.operands(user)[0]));
+            }
             let is_plain = callee(user).is_some_and(|name| PLAIN_USERS.iter().any(|start| name.starts_with(start)));
             let leaked = match function.op(user) {
                 Op::Load(_) | Op::Compare(_) | Op::Set(_) => &[],
@@ -95,6 +101,11 @@ impl Origins {
     /// Whether it may lie outside all of its sources, as null does, and still be defined.
     pub fn may_stray(&self, pointer: Value) -> bool {
         self.strays.contains(&pointer)
+    }
+
+    /// Whether what it points to is read, written or taken apart.
+    pub fn is_followed(&self, pointer: Value) -> bool {
+        self.followed.contains(&pointer)
     }
 
     fn include(&mut self, value: Value, operand: Value) -> bool {

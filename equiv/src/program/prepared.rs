@@ -62,7 +62,8 @@ impl<'a> Program<'a> {
             }
         }
         let name = |value| function.callee(value).map(|id| version.module.symbols.globals[id].name.as_str());
-        let (origins, lifetimes) = (Origins::of(&function, name), Lifetimes::of(&function, &flow, name));
+        let (origins, lifetimes) =
+            (Origins::of(&function, name), Lifetimes::of(&function, &flow, version.origin, name));
         let liveness = Liveness::of(&function, &flow, &blocks);
         Ok(Program { version, function, flow, origins, blocks, liveness, lifetimes })
     }
@@ -85,6 +86,23 @@ impl<'a> Program<'a> {
     /// The slots whose life has surely not begun here, or is over.
     pub fn dead_slots(&self, place: Place) -> Vec<Value> {
         self.lifetimes.dead_at(place.block, place.index)
+    }
+
+    /// The slots that a pointer may lead to here although they are not alive.
+    pub fn dangling_slots(&self, place: Place) -> impl Iterator<Item = Value> {
+        self.lifetimes.dangling_at(place.block, place.index).into_iter()
+    }
+
+    /// Once for each marker that starts a life.
+    pub fn slots_started_in(&self, block: BlockId) -> impl Iterator<Item = Value> {
+        self.lifetimes.started_in(block)
+    }
+
+    /// Of an instruction that is no phi.
+    pub fn place_of(&self, site: Value) -> Place {
+        let block = self.blocks[site].expect("an instruction is in a block");
+        let index = self.function.blocks[block].instructions.iter().position(|&it| it == site);
+        Place { block, index: index.expect("its block lists it") }
     }
 
     pub fn name_of(&self, value: Value) -> Option<&'a str> {
