@@ -24,6 +24,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut build = cxx_build::bridges(BRIDGES);
     let sources = [
         "bitcode",
+        "contracts",
         "exact",
         "facts",
         "initialisers",

@@ -43,7 +43,7 @@ pub struct Declaration {
     pub is_library: bool,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Body {
     /// The symbol, which is the same in both versions.
     pub name: String,
@@ -53,4 +53,17 @@ pub struct Body {
     pub names: Vec<(Value, String)>,
     /// Why it has no exact copy, as a phrase such as "it has a computed goto".
     pub unmodelled: Option<String>,
+    /// Empty in an optimised module, like the calls'.
+    pub contract: Contract,
+    /// Of the calls that are neither made up nor of an intrinsic.
+    pub calls: Vec<(Value, Contract)>,
+}
+
+/// What a function or a call says of itself that no instruction spells out, in words that mean the same in every module.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Contract {
+    /// How the arguments and the result are passed.
+    pub convention: String,
+    /// Such as `noreturn`, `readonly on parameter 1`, or the fast-math flags of a body.
+    pub promises: Vec<String>,
 }

@@ -18,7 +18,7 @@ mod promote;
 mod symbols;
 mod verify;
 
-pub use export::{Body, Declaration, Export, THREW};
+pub use export::{Body, Contract, Declaration, Export, THREW};
 pub use flow::{Cycle, Flow, LoopId};
 pub use function::{Block, BlockId, ENTRY, Frame, FrameId, Function, Instruction, Literal, OWN_FRAME, Side, Value};
 pub use inline::inline_calls;

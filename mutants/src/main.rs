@@ -109,8 +109,7 @@ fn judge(arguments: &Arguments) -> Result<()> {
     let mutants = std::iter::from_fn(|| mutate::mutate(&second.body.function, &mut random));
     for (function, kind, value) in mutants.take(arguments.count) {
         let [before, after] = [&second.body.function, &function].map(|it| stack_ir::print(it, &other.symbols));
-        let body =
-            Body { name: second.body.name.clone(), function, names: second.body.names.clone(), unmodelled: None };
+        let body = Body { function, ..second.body.clone() };
         print(&body, kind, format!("value {} of\n{before}is changed in\n{after}", value.index()));
     }
     Ok(())

@@ -20,6 +20,7 @@ struct ConstantFacts;
 struct CopyFacts;
 struct DeclarationFacts;
 struct Diagnostic;
+struct ContractFacts;
 struct ExactCallFacts;
 struct FileName;
 struct FlagFacts;
@@ -46,6 +47,9 @@ struct Parsed {
 
 // bitcode.cpp
 std::unique_ptr<Parsed> parse_bitcode(rust::Slice<const uint8_t> bitcode);
+
+// contracts.cpp
+ContractFacts contract_facts(const llvm::Value &function_or_call);
 
 // exact.cpp
 DeclarationFacts declaration_facts(const llvm::Value &global);

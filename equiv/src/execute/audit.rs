@@ -7,7 +7,7 @@ use super::ledger::Request;
 use super::machine::Machine;
 use super::setting::{SHARED, Setting, Side, Slots};
 use crate::pair::Origin;
-use crate::program::{Place, Program, Source};
+use crate::program::{Place, Program, Source, gains};
 use crate::symbolic::Label;
 
 /// `covered` is the label of the first version's accesses to the same bytes, if it surely makes one.
@@ -105,7 +105,7 @@ pub fn call(setting: &Setting, [first_site, second_site]: [Value; 2]) -> Result<
     if setting.alive_in_first(first.place_of(first_site)).meets(setting.set_of(Side::Second, dangling)) {
         return Err("the second version ends the life of a variable that a callee may still use".into());
     }
-    Ok(())
+    gains::check_call([first, second], [first_site, second_site])
 }
 
 /// The same for a place of the first version that goes with the head of a loop in the second.

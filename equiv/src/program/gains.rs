@@ -1,6 +1,6 @@
 //! What an edit may add that no run shows. A proof is refused for each, with the reason.
 
-use stack_ir::{Op, Value};
+use stack_ir::{Contract, Op, Value};
 
 use super::prepared::Program;
 
@@ -18,7 +18,30 @@ pub fn check_function(first: &Program, second: &Program) -> Result<(), String> {
     if started.windows(2).any(|pair| pair[0] == pair[1]) {
         return Err("the second version starts the life of a variable in several places".into());
     }
-    Ok(())
+    check_contract(&first.version.body.contract, &second.version.body.contract, "the function")
+}
+
+/// Two functions of the library that do the same, such as `printf` and `puts`, are not held to each other's contract.
+pub fn check_call(programs: [&Program; 2], sites: [Value; 2]) -> Result<(), String> {
+    let [first, second] = [0, 1].map(|side| {
+        let (Program { version, function, .. }, site) = (programs[side], sites[side]);
+        let callee = function.callee(site).map(|id| &version.module.symbols.globals[id].name);
+        version.body.calls.iter().find(|pair| pair.0 == site).map(|pair| (callee, &pair.1))
+    });
+    match first.zip(second) {
+        Some((first, second)) if first.0 == second.0 => check_contract(first.1, second.1, "a callee"),
+        _ => Ok(()),
+    }
+}
+
+fn check_contract(first: &Contract, second: &Contract, subject: &str) -> Result<(), String> {
+    if first.convention != second.convention {
+        return Err(format!("the two versions pass the arguments or the result of {subject} in different ways"));
+    }
+    match second.promises.iter().find(|promise| !first.promises.contains(promise)) {
+        Some(promise) => Err(format!("only the second version gives {subject} '{promise}'")),
+        None => Ok(()),
+    }
 }
 
 /// Memory holds only numbers, so what these store would come back as one.

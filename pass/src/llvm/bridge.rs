@@ -239,6 +239,12 @@ mod ffi {
         alignment: u32,
     }
 
+    /// As the IR's `Contract`.
+    struct ContractFacts {
+        convention: String,
+        promises: Vec<String>,
+    }
+
     struct ExactCallFacts {
         kind: CallKind,
         may_throw: bool,
@@ -378,6 +384,7 @@ mod ffi {
         fn declaration_facts(global: &Value) -> DeclarationFacts;
         /// One for each of `type_tags`.
         fn type_tag_names(access: &Value) -> Vec<String>;
+        fn contract_facts(function_or_call: &Value) -> ContractFacts;
         fn exact_call_facts(call: &Value) -> ExactCallFacts;
         fn copy_facts(function_or_call: &Value, index: u32) -> CopyFacts;
         /// Whether it has a fixed size, and is reserved once for each call.

@@ -71,7 +71,14 @@ pub fn call<'m>(copier: &mut Copier<'_, 'm>, call: Value<'m>) -> Exact<Called> {
         Some(count @ 2..) if exact.kind == CallKind::Elementwise => {
             Ok(Called { call: None, lanes: elementwise(copier, flags, callee, &arguments, &shape, count) })
         }
-        _ => Ok(append(copier, flags, callee, &flat, &shape)),
+        _ => {
+            let called = append(copier, flags, callee, &flat, &shape);
+            if exact.kind == CallKind::Ordinary {
+                let contract = promises::contract(copier, call);
+                copier.calls.extend(called.call.map(|call| (call, contract)));
+            }
+            Ok(called)
+        }
     }
 }
 

@@ -20,18 +20,20 @@ const INTERNAL_ERROR: Unmodelled = Unmodelled("copying it met an internal error"
 
 pub fn copy(table: &mut SymbolTable, id: GlobalId, keeps_promises: bool) -> Body {
     let name = table.symbols.globals[id].name.clone();
-    let (lanes, locals, names) = Default::default();
-    let mut copier = Copier { lifter: Lifter::new(table, id), keeps_promises, lanes, locals, names };
+    let (lanes, locals, names, calls) = Default::default();
+    let mut copier = Copier { lifter: Lifter::new(table, id), keeps_promises, lanes, locals, names, calls };
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| function(&mut copier)));
-    let Copier { mut lifter, names, .. } = copier;
+    let contract = promises::contract(&copier, copier.lifter.table.value_of(id));
+    let Copier { mut lifter, names, calls, .. } = copier;
     let Err(Unmodelled(reason)) = outcome.unwrap_or(Err(INTERNAL_ERROR)) else {
-        return Body { name, function: lifter.function, names, unmodelled: None };
+        return Body { name, function: lifter.function, names, unmodelled: None, contract, calls };
     };
     (lifter.function, lifter.block) = (ir::Function::new(id, 0), ir::ENTRY);
     lifter.function.blocks.push(Block::default());
     lifter.append(Op::Effect, Type::Void, &[]);
     lifter.end_block(Op::Return, &[], SmallVec::new());
-    Body { name, function: lifter.function, names: Vec::new(), unmodelled: Some(reason.to_owned()) }
+    let unmodelled = Some(reason.to_owned());
+    Body { name, function: lifter.function, names: Vec::new(), unmodelled, contract, calls: Vec::new() }
 }
 
 fn function(copier: &mut Copier) -> Exact<()> {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use stack_ir::{self as ir, Comparison, Conversion, Local, Op, Operator, Relation, Type};
+use stack_ir::{self as ir, Comparison, Contract, Conversion, Local, Op, Operator, Relation, Type};
 
 use super::shape::{Exact, MAX_LANES, Shape};
 use crate::lift::lifter::{Lifter, Operands};
@@ -18,6 +18,7 @@ pub struct Copier<'a, 'm> {
     /// For a phi or a promoted slot, one for each lane.
     pub locals: FxHashMap<Value<'m>, SmallVec<[Local; 2]>>,
     pub names: Vec<(ir::Value, String)>,
+    pub calls: Vec<(ir::Value, Contract)>,
 }
 
 impl<'m> Copier<'_, 'm> {

@@ -1,12 +1,12 @@
 //! Spells out what flags, attributes and metadata promise, as requirements or as poison.
 
-use stack_ir::{self as ir, Conversion, Op, Operator, Relation, Requirement, Type};
+use stack_ir::{self as ir, Contract, Conversion, Op, Operator, Relation, Requirement, Type};
 
 use super::copier::{Copier, Lanes};
 use super::shape::{Exact, Unmodelled};
 use crate::lift::lifter::Operands;
 use crate::llvm::Value;
-use crate::llvm::bridge::{self, FlagFacts, ValuePromises};
+use crate::llvm::bridge::{self, ContractFacts, FlagFacts, ValuePromises};
 
 /// LLVM's masks for classes of floats.
 const NAN: u32 = 0x3;
@@ -48,6 +48,15 @@ pub fn apply(copier: &mut Copier, owner: Value, subject: Subject, lanes: &[ir::V
         copier.require(Op::RequireSet, &must_be_set);
     }
     Ok(lanes)
+}
+
+/// What is left of a function's or a call's promises, which only an edit can be held to.
+pub fn contract(copier: &Copier, owner: Value) -> Contract {
+    if !copier.keeps_promises {
+        return Contract::default();
+    }
+    let ContractFacts { convention, promises } = bridge::contract_facts(owner.bridge());
+    Contract { convention, promises }
 }
 
 fn apply_to_pointer(copier: &mut Copier, promises: &ValuePromises, subject: Subject, pointer: ir::Value) -> ir::Value {
