@@ -16,7 +16,7 @@ use index_vec::IndexVec;
 use serde::{Deserialize, Serialize};
 
 use crate::function::{Function, Value};
-use crate::symbols::{GlobalId, Symbols, TypeTag};
+use crate::symbols::{GlobalId, Initialiser, Symbols, TypeTag};
 
 /// The index of the `Part` that tells whether a call threw.
 pub const THREW: u32 = u32::MAX;
@@ -41,6 +41,9 @@ pub struct Declaration {
     pub is_anonymous: bool,
     /// Whether LLVM takes it for the C or C++ library's function, by its name and prototype.
     pub is_library: bool,
+    pub is_thread_local: bool,
+    /// What a variable that is no constant starts with, unless the module is optimised.
+    pub start: Option<Initialiser>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -101,6 +101,7 @@ DeclarationFacts declaration_facts(const Value &value) {
     return facts;
   Type *type = global->getValueType();
   facts.is_function = type->isFunctionTy();
+  facts.is_thread_local = global->isThreadLocal();
   facts.has_size = type->isSized() && !is_open_ended(type);
   if (facts.has_size)
     facts.size = global->getParent()->getDataLayout().getTypeAllocSize(type).getKnownMinValue();

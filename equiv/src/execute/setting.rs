@@ -71,6 +71,9 @@ impl<'a> Setting<'a> {
                 values.filter_map(|it| if let Op::Global { id, .. } = it.op { Some(id) } else { None }).collect();
             used.into_iter().for_each(|id| _ = setting.place_global(space, &mut placed, side, id));
         }
+        if let Some(name) = setting.redefined_variable() {
+            return Err(format!("the two versions may define '{name}' differently"));
+        }
         let function = &setting.programs[0].function;
         for call in function.instructions() {
             if let (Op::Call(flags), Some(id)) = (function.op(call), function.callee(call)) {
@@ -175,6 +178,17 @@ impl<'a> Setting<'a> {
         }
     }
 
+    /// One that an edit gave another size, start or storage. Constants need no such check, as their bytes are compared.
+    fn redefined_variable(&self) -> Option<&'a str> {
+        let variables = |side: Side| {
+            let globals = &self.program(side).version.module.symbols.globals;
+            let own = self.globals.iter().filter(move |(key, _)| key.0 == side && !globals[key.1].is_constant);
+            own.map(move |(key, place)| (globals[key.1].name.as_str(), place.0))
+        };
+        let old = FxHashMap::from_iter(variables(Side::First).filter(|_| self.change == Change::Edit));
+        variables(Side::Second).filter(|(name, new)| old.get(name).is_some_and(|old| old != new)).map(|it| it.0).min()
+    }
+
     fn place_global(&mut self, space: &mut Space, placed: &mut Placed, side: Side, id: GlobalId) -> Term {
         if let Some(known) = self.globals.get(&(side, id)) {
             return known.0;
@@ -214,14 +228,14 @@ impl<'a> Setting<'a> {
 
 type Placed = FxHashMap<(Identity, Option<u64>, Option<Name>), (Term, Option<ObjectId>)>;
 
-/// All that a constant holds, and that the constants hold that it points to.
+/// All that a global starts with, and that the globals start with that it points to.
 fn contents(version: crate::pair::Version, id: GlobalId) -> Name {
     let (mut name, mut found, mut next) = (Name::of(()), vec![id], 0);
     while let Some(&id) = found.get(next) {
-        let global = &version.module.symbols.globals[id];
+        let (global, declaration) = (&version.module.symbols.globals[id], &version.module.declarations[id]);
         next += 1;
-        name = name.with((version.identity(id), global.is_constant));
-        let Some(initialiser) = global.initialiser.as_ref().filter(|_| global.is_constant) else { continue };
+        name = name.with((version.identity(id), global.is_constant, declaration.is_thread_local));
+        let Some(initialiser) = global.initialiser.as_ref().or(declaration.start.as_ref()) else { continue };
         name = name.with(&initialiser.bytes);
         for hole in &initialiser.holes {
             let target = hole.address.map(|(target, offset)| {

@@ -31,7 +31,7 @@ pub(super) fn export(module: Module, is_optimised: bool) -> Export {
     }
     // An initialiser may bring up more globals.
     while export.declarations.len() < table.symbols.globals.len() {
-        export.declarations.push(declare(&mut table, export.declarations.next_idx()));
+        export.declarations.push(declare(&mut table, export.declarations.next_idx(), is_optimised));
     }
     export.type_names = table.type_names().into();
     export.symbols = table.symbols;
@@ -44,7 +44,7 @@ pub(super) fn export(module: Module, is_optimised: bool) -> Export {
     export
 }
 
-fn declare(table: &mut SymbolTable, id: GlobalId) -> Declaration {
+fn declare(table: &mut SymbolTable, id: GlobalId, is_optimised: bool) -> Declaration {
     if table.is_made_up(id) {
         return Declaration { is_function: true, ..Declaration::default() };
     }
@@ -52,14 +52,18 @@ fn declare(table: &mut SymbolTable, id: GlobalId) -> Declaration {
     let global = &mut table.symbols.globals[id];
     // What other functions do with a variable is not known of a function alone.
     (global.is_never_written, global.is_unseen) = (facts.is_constant, false);
-    if global.is_constant {
+    let is_constant = global.is_constant;
+    if is_constant || !is_optimised {
         table.lift_initialiser(id);
     }
+    let start = table.symbols.globals[id].initialiser.take_if(|_| !is_constant);
     let mut holes = table.symbols.globals[id].initialiser.iter().flat_map(|initialiser| &initialiser.holes);
     Declaration {
         is_function: facts.is_function,
         size: facts.has_size.then_some(facts.size),
         is_anonymous: facts.is_anonymous && holes.all(|hole| hole.address.is_some()),
         is_library: facts.is_library,
+        is_thread_local: facts.is_thread_local,
+        start,
     }
 }

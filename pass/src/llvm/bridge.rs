@@ -153,6 +153,7 @@ mod ffi {
         is_constant: bool,
         is_anonymous: bool,
         is_library: bool,
+        is_thread_local: bool,
     }
 
     struct FunctionFacts {
