@@ -43,8 +43,10 @@ pub fn call(machine: &mut Machine, own: Call) -> Result<Outcome, Unmodelled> {
         return Ok(Outcome::Value(Register::of(result)));
     }
     let unknown = Call { writes_memory: true, reads_memory: true, returns: Returns::Maybe, may_be_builtin: false };
-    let is_believed = machine.side == Side::First || machine.setting.change == Change::Edit;
+    let is_edit = machine.setting.change == Change::Edit;
+    let is_believed = machine.side == Side::First || is_edit;
     let flags = match (builtin, declared) {
+        (Some(name), _) if is_edit && library::may_set_errno(name) && machine.setting.names_errno() => unknown,
         (Some(name), _) if library::only_reads(name) => {
             Call { writes_memory: false, returns: Returns::Always, ..unknown }
         }
@@ -218,14 +220,33 @@ fn modelled(machine: &mut Machine, name: &str, arguments: &[Term]) -> Option<Ter
             let lengths = [a, b].map(|it| text(machine, it).map(|bytes| bytes.len() as u128 + 1));
             let length = lengths.into_iter().flatten().fold(limit, u128::min);
             let is_short = length <= SHORT_STRING as u128 || lengths.iter().all(Option::is_some);
-            is_short.then(|| compare_bytes(machine, [a, b], length, true, width))?
+            let order = is_short.then(|| compare_bytes(machine, [a, b], length, true, width))?;
+            as_promised(machine, name, order)
         }
-        ("memcmp" | "bcmp", &[a, b, length]) => match machine.math().as_constant(length).filter(|&it| it <= 16) {
-            Some(length) => compare_bytes(machine, [a, b], length, false, width),
-            None => pure(machine, "memcmp", arguments, true, width),
-        },
+        ("memcmp" | "bcmp", &[a, b, length]) => {
+            let order = match machine.math().as_constant(length).filter(|&it| it <= 16) {
+                Some(length) => compare_bytes(machine, [a, b], length, false, width),
+                None => pure(machine, "memcmp", arguments, true, width),
+            };
+            as_promised(machine, name, order)
+        }
         _ => return None,
     })
+}
+
+/// The optimiser may choose what a comparison gives. An edit can count only on its sign, and for `bcmp` not even on that.
+fn as_promised(machine: &mut Machine, name: &str, order: Term) -> Term {
+    if machine.setting.change == Change::Optimisation {
+        return order;
+    }
+    let width = machine.math().width(order);
+    let any = machine.engine.space.uninterpreted(&format!("result of {name}"), &[order], width);
+    let math = machine.math();
+    let (is_equal, is_zero) = (math.is_zero(order), math.is_zero(any));
+    let signs = math.binary(Gate::Xor, order, any);
+    let is_opposite = if name == "bcmp" { Term::FALSE } else { math.is_negative(signs) };
+    let is_unfit = math.any([is_equal, is_zero, is_opposite]);
+    math.ite(is_unfit, order, any)
 }
 
 fn length_of(machine: &mut Machine, string: Term) -> Term {

@@ -13,6 +13,13 @@ const READERS: &str = "strlen strnlen strcmp strncmp strcasecmp strncasecmp strc
 /// They touch no memory that the program can see.
 const ALLOCATORS: &str = "malloc calloc aligned_alloc valloc";
 
+/// They may set `errno` all the same, which the optimiser disregards.
+const FALLIBLE: &str = "atoi atol atoll atof strcoll free";
+
+pub fn may_set_errno(name: &str) -> bool {
+    allocates(name) || FALLIBLE.split_whitespace().any(|known| known == name)
+}
+
 pub fn only_reads(name: &str) -> bool {
     READERS.split_whitespace().any(|known| known == name)
 }

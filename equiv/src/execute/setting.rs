@@ -111,6 +111,13 @@ impl<'a> Setting<'a> {
         }
     }
 
+    /// Whether either version names `errno`, in one of the ways that C libraries spell it.
+    pub fn names_errno(&self) -> bool {
+        const NAMES: [&str; 6] = ["errno", "_errno", "__errno", "___errno", "__errno_location", "__error"];
+        let name = |&(side, id): &(Side, GlobalId)| self.program(side).version.module.symbols.globals[id].name.as_str();
+        self.globals.keys().any(|key| NAMES.contains(&name(key)))
+    }
+
     /// Whether both versions have the region.
     pub fn is_in_both(&self, region: Region) -> bool {
         region == SHARED || self.slots.values().filter(|slot| slot.1 == region).count() == 2
