@@ -1,14 +1,15 @@
 //! Seeks what is undefined in an edited second version, where that takes a look at what the first version does.
 
+use rustc_hash::FxHashMap;
 use solver_shim::{Op as Gate, Term};
 use stack_ir::{BlockId, Op, TypeTag, Value};
 
-use super::ledger::Request;
+use super::ledger::{Request, Rigour};
 use super::machine::Machine;
 use super::setting::{SHARED, Setting, Side, Slots};
 use crate::pair::Origin;
 use crate::program::{Place, Program, Source, gains};
-use crate::symbolic::Label;
+use crate::symbolic::{Label, Memory, Name, Node, Space};
 
 /// `covered` is the label of the first version's accesses to the same bytes, if it surely makes one.
 pub fn access(machine: &mut Machine, request: Request, made: Term, covered: Option<&Label>) {
@@ -64,6 +65,55 @@ pub fn index(machine: &mut Machine, index: Term, count: u64) {
         let is_excused = machine.engine.space.math.any(machine.ledger.overruns.iter().copied());
         require(machine, overruns, is_excused, "the second version may index an array past its end");
     }
+}
+
+/// For both versions. The second may read a byte of a slot before it is set only where the first does.
+pub fn read(machine: &mut Machine, Request { pointer, address, length, .. }: Request) {
+    if machine.engine.rigour != Rigour::Safety || machine.program.origins.only_slot(pointer).is_none() {
+        return;
+    }
+    let region = machine.setting.region_of(machine.side, pointer);
+    let start = machine.engine.space.unknown_memory(Name::of(region));
+    for at in 0..machine.math().as_constant(length).unwrap_or(0) {
+        let (space, mut known) = (&mut machine.engine.space, FxHashMap::from_iter([(start, Term::TRUE)]));
+        let byte = space.math.offset(address, at);
+        match is_unset(space, machine.memory[region], byte, &mut known) {
+            Term::FALSE => {}
+            is_unset if machine.side == Side::First => {
+                machine.ledger.unset_reads.push((byte, space.math.and(machine.guard, is_unset)));
+            }
+            is_unset => {
+                let is_excused = machine.ledger.unset_reads.iter().fold(Term::FALSE, |either, &(other, is_read)| {
+                    let is_same = space.math.eq(other, byte);
+                    let both = space.math.and(is_same, is_read);
+                    space.math.or(either, both)
+                });
+                require(machine, is_unset, is_excused, "the second version may read a variable before it is set");
+            }
+        }
+    }
+}
+
+/// What a call or a loop may have written counts as set.
+fn is_unset(space: &mut Space, memory: Memory, byte: Term, known: &mut FxHashMap<Memory, Term>) -> Term {
+    if let Some(&answer) = known.get(&memory) {
+        return answer;
+    }
+    let answer = match space.memories[memory] {
+        Node::Write(write) => {
+            let offset = space.math.subtract(byte, write.address);
+            let is_hit = space.math.less(offset, write.length, false);
+            let before = if is_hit == Term::TRUE { Term::FALSE } else { is_unset(space, write.before, byte, known) };
+            space.math.ite(is_hit, Term::FALSE, before)
+        }
+        Node::Choice { condition, then, otherwise } => {
+            let [then, otherwise] = [then, otherwise].map(|arm| is_unset(space, arm, byte, known));
+            space.math.ite(condition, then, otherwise)
+        }
+        Node::Unknown(_) | Node::Known { .. } | Node::Table(_) => Term::FALSE,
+    };
+    known.insert(memory, answer);
+    answer
 }
 
 fn require(machine: &mut Machine, premise: Term, conclusion: Term, reason: &'static str) {

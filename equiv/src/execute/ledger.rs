@@ -94,6 +94,8 @@ pub struct Ledger {
     pub pure_calls: Vec<PureCall>,
     /// In an edit, when the first version indexes an array past its end.
     pub overruns: Vec<Term>,
+    /// In an edit, the addresses in its slots that the first version may read before it sets them, and when.
+    pub unset_reads: Vec<(Term, Term)>,
     /// Of the second version.
     pub obligations: Vec<Obligation>,
 }
@@ -170,8 +172,8 @@ impl<'a> Engine<'a> {
 impl Ledger {
     pub fn new(context: Context, reached: Term, history: &[Access]) -> Ledger {
         let accesses = history[history.len().saturating_sub(LONGEST_HISTORY)..].to_vec();
-        let (views, pure_calls, overruns, obligations) = Default::default();
-        Ledger { context, reached, accesses, views, pure_calls, overruns, obligations }
+        let (views, pure_calls, overruns, unset_reads, obligations) = Default::default();
+        Ledger { context, reached, accesses, views, pure_calls, overruns, unset_reads, obligations }
     }
 
     /// The term by which the first version knows this address, so that all that follows from it is the same term too.

@@ -114,6 +114,9 @@ pub fn read(machine: &mut Machine, request: Request) -> Term {
         }
         Form::Whole => {
             let Target { region, address, label } = prepare(machine, request);
+            if machine.setting.change == Change::Edit {
+                audit::read(machine, Request { address, ..request });
+            }
             let (space, memory) = (&mut machine.engine.space, machine.memory[region]);
             let size = space.math.bounds(request.length).unsigned.0 as u32;
             let value = symbolic::read(space, memory, address, size, label);
