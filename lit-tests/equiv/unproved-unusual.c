@@ -103,6 +103,8 @@ int asm_reads(int *p) { int r; EDIT(*p = 1, ); __asm__("" : "=r"(r) : "m"(*p)); 
 // unproved
 int asm_twice(void) { int a, b; __asm__ volatile("" : "=r"(a)); __asm__ volatile("" : "=r"(b)); return EDIT(a, b); }
 int atomic_seen(int *p) { *p = 1; __atomic_fetch_add(p, 1, __ATOMIC_RELAXED); return EDIT(*p, 1); } // unproved
+int volatile_reads(int *p) { EDIT(*p = 1, ); int v = *(volatile int *)p; *p = 2; return v; } // unproved
+int volatile_own(void) { int v = EDIT(1, 2); return *(volatile int *)&v; } // unproved
 
 // Slots
 void size_of_array(int n) { char b[EDIT(n, n + 1)]; use(b); } // unproved

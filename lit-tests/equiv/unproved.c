@@ -32,6 +32,7 @@ int based(int *restrict p) { kept = p; *p = 1; *kept = 2; return EDIT(*p, 1); } 
 int based_late(int *restrict p, int **q, int **r) { *q = p; *p = 1; **r = 2; return EDIT(*p, 1); } // unproved
 int either(int *restrict p, int *q, int c) { *p = 1; *(c ? p : q) = 2; return EDIT(*p, 1); } // unproved
 void gains_restrict(int *EDIT(, restrict) p, int *q) { *p = 1; *q = 2; } // unproved
+void idle_restrict(int *EDIT(, restrict) p, int *q) { use(p); use(q); } // unproved
 int gains_type(float *p) { int v; EDIT(memcpy(&v, p, 4), v = *(int *)p); return v; } // unproved
 int gains_type_here(float f) { int v; EDIT(memcpy(&v, &f, 4), v = *(int *)&f); return v; } // unproved
 int gains_member(int *p) { return EDIT(p[2], ((struct pair *)p)->b); } // unproved
@@ -40,16 +41,25 @@ void overlap(char *p, char *q) { EDIT(memmove, memcpy)(p, q, 8); } // unproved
 void forwards(char *p, char *q) { EDIT(memmove(p, q, 2), (p[0] = q[0], p[1] = q[1])); } // unproved
 
 // Memory that is not there to be used
+void read_only(int *p) { EDIT(if (*p), ) *p = 0; } // unproved
+int writes_back(int *p) { EDIT(, *p = *p); return *p; } // unproved
 int early_read(int *p, int c) { EDIT(, int v = *p); return c ? EDIT(*p, v) : 0; } // unproved
 int wider(unsigned char *p) { return EDIT(*p, *(unsigned *)p & 255); } // unproved
 int gap(char *p, char *q) { EDIT(, char c = p[1]); return p[0] + *q; } // unproved
+int freed(int *p) { EDIT(int v = *p, ); free(p); return EDIT(v, *p); } // unproved
+void freed_store(int *p) { EDIT(*p = 0, ); free(p); EDIT(, *p = 0); } // unproved
+int freed_again(int *p) { int v = *p; free(p); return EDIT(v, *p); } // unproved
 size_t freed_string(char *p) { size_t n = strlen(p); free(p); return EDIT(n, strlen(p)); } // unproved
 int maybe_freed(int *p) { int v = *p; use(p); EDIT(, v |= *p & 0); return v; } // unproved
 int out_of_scope(int x) { int *p, w[1]; { int v[1]; p = EDIT(w, v); *p = x; } return *p; } // unproved
+void escapes_scope(int x) { int *p; EDIT(int v, ); { EDIT(, int v); v = x; p = &v; } fill(p); } // unproved
 // unproved
 void each_round(int n) { EDIT(int v[1], ); for (int i = 0; i < n; i++) { EDIT(, int v[1]); if (!i) *v = 5; emit(*v); } }
+void kept_round(int n) { EDIT(int v, ); for (int i = 0; i < n; i++) { EDIT(, int v); fill(&v); } } // unproved
+int past_member(struct pair *p) { int i = 2; return EDIT(p->b, p->a[i]); } // unproved
 int past_end(int i) { return EDIT(i == 8 ? 0 : table[i] & 0, table[i] & 0); } // unproved
 void smaller(void) { char b[EDIT(8, 4)]; use(b); } // unproved
+void less_aligned(void) { _Alignas(EDIT(64, 1)) char b[4]; use(b); } // unproved
 void literal(void) { EDIT(char s[], char *s) = "ab"; use(s); } // unproved
 int unset_array(void) { int v[1]; EDIT(*v = 0, ); return *v & 0; } // unproved
 int unset_branch(void) { int v[1]; EDIT(*v = 0, ); if (*v) return 1; return 1; } // unproved
@@ -60,9 +70,17 @@ void before_check(int *p) { EDIT(, int v = *p); if (!p) abort(); emit(EDIT(*p, v
 void before_exit(int x) { EDIT(, int v = 1 / x); emit(0); emit(EDIT(1 / x, v)); } // unproved
 void overflow_before_exit(int x) { EDIT(, int v = x + 1); emit(0); emit(EDIT(x + 1, v)); } // unproved
 void undefined_after_exit(int x) { emit(EDIT(x == 0, 0)); total = 1 / x; } // unproved
+int freed_on_one_path(int *p, int c) { // unproved
+  int v = *p; if (c) use(p); while (c-- > 0) v ^= 1; EDIT(, int w = *p); return v;
+}
+int freed_before_call(int *p, int c) { int v = *p; if (c) use(p); free(0); EDIT(, int w = *p); return v; } // unproved
+int null_plus_zero(int c) { // unproved
+  int *p = c ? table : 0; struct s { int a; } *q = (struct s *)p; use(&q->a); return EDIT(c != 0, 1);
+}
 // unproved
 int copy_nothing(int c, size_t n) { char *p = c ? (char *)table : 0; if (p) memset(p, 0, n); return EDIT(c != 0, 1); }
 int member_of_null(struct t { int a, b; } *p) { use(&p->a); return EDIT(p != 0, 1); } // unproved
+int static_length(int p[EDIT(, static 8)]) { return *p; } // unproved
 
 // Calls
 int escaped(void) { int v; fill(&v); v = 1; emit(0); return EDIT(v, 1); } // unproved
@@ -78,6 +96,9 @@ int pure_reads(int *p) { int v = peek(p); total++; return EDIT(peek(p), v); } //
 int pure_reads_slot(void) { int v = EDIT(1, 2); return peek(&v); } // unproved
 int pure_is_new(int x) { return EDIT(0, square(x) & 0); } // unproved
 size_t length(char *p, char *q) { size_t n = strlen(p); *q = 0; return EDIT(strlen(p), n); } // unproved
+int error(size_t n) { errno = 0; kept = malloc(n); return EDIT(errno, 0); } // unproved
+int sign(char *a, char *b) { return EDIT((unsigned char)*a - (unsigned char)*b, memcmp(a, b, 1)); } // unproved
+int order(char *a, char *b, size_t n) { return EDIT(memcmp, bcmp)(a, b, n) < 0; } // unproved
 int zero_inside(char *a) { return !EDIT(memcmp, strncmp)(a, "\0a", 2); } // unproved
 int reads_on(char *a) { return !EDIT(strncmp, memcmp)(a, "ab", 2); } // unproved
 void stream(void) { fputs("a", EDIT(stdout, stderr)); } // unproved
@@ -85,10 +106,13 @@ void newline(char *s) { EDIT(printf("%s", s), puts(s)); } // unproved
 void format(char *s) { EDIT(printf("%s", s), printf(s)); } // unproved
 int count(void) { return EDIT(printf("a\n"), puts("a")); } // unproved
 void printed(char *s) { EDIT(*s = 1, ); puts(s); EDIT(, *s = 1); } // unproved
+void other_register(void) { note("%f", EDIT(0.0, 0L)); } // unproved
 void fewer(void) { EDIT(note("", 0), note("")); } // unproved
 int other_parameter(EDIT(int, float) x) { int v; memcpy(&v, &x, 4); return v; } // unproved
+EDIT(int, float) other_result(void) { return 0; } // unproved
 EDIT(int, long) wider_result(void) { return 0; } // unproved
 EDIT(int, void) no_result(void) { return EDIT(0, ); } // unproved
+EDIT(signed, unsigned) char extended(void) { return -1; } // unproved
 int falls_off(int c) { if (c) return 1; total = EDIT(1, 2); } // unproved
 int device(void) { int v = port; return EDIT(port, v); } // unproved
 void loses_volatile(int *p) { *(EDIT(volatile, ) int *)p = 1; } // unproved
@@ -96,8 +120,10 @@ void published(void) { EDIT(total = 1, ); flag = 1; EDIT(, total = 1); } // unpr
 void relaxed(int *p) { __atomic_store_n(p, 1, EDIT(__ATOMIC_RELEASE, __ATOMIC_RELAXED)); } // unproved
 void barrier(void) { EDIT(total = 1, ); __asm__ volatile("" ::: "memory"); total = 2; } // unproved
 int volatile_slot(void) { int v = 1; *(volatile int *)&v = 2; return EDIT(v, 1); } // unproved
+int counter(void) { static int n = EDIT(0, 1); return n++; } // unproved
 int constant(int i) { static const int t[] = {1, EDIT(2, 3)}; return t[i]; } // unproved
 const char *name(int i) { static const char *const t[] = {"a", EDIT("b", "c")}; return t[i]; } // unproved
+int per_thread(void) { static EDIT(_Thread_local, ) int n; return n++; } // unproved
 int second_argument(int n, ...) { // unproved
   va_list l; va_start(l, n); EDIT(, va_arg(l, int)); n = va_arg(l, int); va_end(l); return n;
 }
@@ -105,6 +131,7 @@ void malloc_ahead(int *p) { use(malloc(EDIT(!p, 0))); total = *p; } // unproved
 int unset_member(int c) { struct { int a, b; } s, t; s.a = c; t = s; return EDIT(t.a, 0); } // unproved
 int unset_copy(int c) { int u, v; if (c) u = 1; int *w = &u; memcpy(&v, w, 4); return EDIT(c != 0, 1); } // unproved
 struct pair half_set(void) { struct pair s; s.b = EDIT(1, 2); return s; } // unproved
+__attribute__((EDIT(, const))) int claims_const(int *p) { return *p = 1; } // unproved
 __attribute__((EDIT(, noreturn))) void claims_noreturn(void) { emit(0); } // unproved
 
 // Numbers
@@ -129,6 +156,7 @@ void stops_hanging(unsigned x) { EDIT(for (;;) if (x != 12345) break, ); } // un
 void hangs_if_odd(unsigned x) { EDIT(, while (x) x -= 2); } // unproved
 void stops_hanging_if_odd(unsigned x) { EDIT(for (;; x -= 2) if (!x) break, ); } // unproved
 void hangs_by_goto(unsigned x) { EDIT(again: if (x & 1) { x += 2; goto again; }, ); emit(0); } // unproved
+void must_now_end(unsigned x) { EDIT(for (;; x -= 2) { if (!x) break; }, for (; x; x -= 2);) } // unproved
 void never_again(void) { for (;;) EDIT(emit(0), ); } // unproved
 void late_call(void) { for (unsigned i = 0;; i++) emit(EDIT(0, i == 3000000)); } // unproved
 unsigned late(unsigned n) { // unproved
@@ -169,12 +197,25 @@ int same_result(void) { int a = next(), b; do b = a, a = next(); while (next());
 int blocks(void) { // unproved
   int *a = 0, *b; do { b = a; a = malloc(4); *a = 1; } while (next()); *a = 2; return b ? EDIT(*b, 2) : 0;
 }
+// unproved
+void release(struct node *p) { while (p) { EDIT(struct node *n = p->next, ); free(p); p = EDIT(n, p->next); } }
 int unset_round(int n) { int v EDIT(= 0, ); for (int i = 0; i < n; i++) v = 0; return v; } // unproved
 // unproved
 int walks_on(char *p, int n) { int r = 0; for (int i = 0; i < n; i++) if (!p[i]) { r = 1; EDIT(break, ); } return r; }
 void dead_reads(char *p, unsigned n) { EDIT(, for (unsigned i = 0; i < n; i++) { char c = p[i]; }); } // unproved
 void inner(int n) { for (int i = 0, j = 0; i < n; i++) for (EDIT(j = 0, ); j < n; j++) emit(j); } // unproved
 int recursive(int x) { return EDIT(0, recursive(x)); } // unproved
+int outlives(int n) { // unproved
+  EDIT({, ) int v[1] = {1}; EDIT(}, ) for (int i = 0; i < n; i++) { emit(i); EDIT(, *v = 2); } return EDIT(1, *v);
+}
+int outlives_shared(int n) { // unproved
+  int r; EDIT({, ) int v = 1; r = peek(&v); EDIT(}, ) for (int i = 0; i < n; i++) { r ^= i; EDIT(, v = 2);
+  } return r ^ EDIT(1, v);
+}
+int new_slot(void) { // unproved
+  EDIT(, int v[1] = {0}); int a; while (next()) EDIT(, *v = 1); EDIT(, a = *v); while (next()) EDIT(, *v = 2);
+  return EDIT(1, a == *v);
+}
 int new_slot_rounds(int n) { // unproved
   EDIT(, int v[1] = {0}); for (int i = 0; i < n; i++) { emit(EDIT(0, *v)); EDIT(, *v = i); } return 0;
 }

@@ -42,6 +42,16 @@ define i1 @nonnull_without_noundef(ptr nonnull %p, ptr %q) { ; old
 }
 
 ; unproved
+define i32 @loads_poison(ptr %p) {
+  store i32 poison, ptr %p ; new
+  %v = load i32, ptr %p ; new
+  %z = and i32 %v, 0 ; new
+  store i32 0, ptr %p
+  ret i32 0 ; old
+  ret i32 %z ; new
+}
+
+; unproved
 define i32 @undef_twice() {
   %u = add i32 undef, 0 ; new
   %z = sub i32 %u, %u ; new
@@ -118,7 +128,43 @@ define float @gains_nnan(float %x) {
 }
 
 ; unproved
+define float @gains_nsz(float %x) {
+  %y = fmul float %x, 3.0 ; old
+  %y = fmul nsz float %x, 3.0 ; new
+  ret float %y
+}
+
+; unproved
+define void @convention() {
+  call void @emit(i32 0) ; old
+  call fastcc void @emit(i32 0) ; new
+  ret void
+}
+
+; unproved
 define i32 @gains_dereferenceable(ptr dereferenceable(4) %p) { ; new
 define i32 @gains_dereferenceable(ptr %p) { ; old
   ret i32 0
+}
+
+; unproved
+define void @gains_readonly(ptr readonly %p) { ; new
+define void @gains_readonly(ptr %p) { ; old
+  store i32 0, ptr %p
+  ret void
+}
+
+; unproved
+define void @gains_noreturn() noreturn { ; new
+define void @gains_noreturn() { ; old
+  ret void
+}
+
+; unproved
+define i32 @unset_slot(i32 %x) {
+  %s = alloca [2 x i32] ; new
+  %u = load i32, ptr %s ; new
+  %z = sub i32 %u, %u ; new
+  ret i32 0 ; old
+  ret i32 %z ; new
 }

@@ -5,6 +5,9 @@ Each function has a mark in a comment on the line of its name, or on the line be
 
   different: TEXT    its input and the two behaviours, joined by "; ", contain the text
   alike              it is not different
+  equivalent         it has that result
+  relies: TEXT       it has that result, and its kinds contain the text
+  proved             it has either
   unproved           the prover does not prove it, even without the interpreter's veto
 """
 
@@ -15,8 +18,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-MARK = re.compile(r"(?://|;) (different|alike|unproved)(?:: (.*))?$")
-RESULTS = {"different": "different", "alike": "equivalent relies unknown", "unproved": "different unknown"}
+MARK = re.compile(r"(?://|;) (different|alike|equivalent|relies|proved|unproved)(?:: (.*))?$")
+RESULTS = {"alike": "equivalent relies unknown", "proved": "equivalent relies", "unproved": "different unknown"}
 
 source, scratch, flags = Path(sys.argv[1]).resolve(), Path(sys.argv[2]), ["-O2", "-w", *sys.argv[3:]]
 text, is_ir = source.read_text(), source.suffix == ".ll"
@@ -44,13 +47,15 @@ marks = {number: mark for number, line in enumerate(text.splitlines(), 1) if (ma
 proofs, wrong = proved(old, new), []
 for function in functions:
     mark = marks.pop(function["line"], None) or marks.pop(function["line"] - 1)
-    place, told = f"{source}:{function['line']}: {function['name']}", function["reason"] or ""
+    place = f"{source}:{function['line']}: {function['name']}"
+    told = function["reason"] or " ".join(function["kinds"])
     if found := function["input"]:
         parts = ", ".join(f"{part['name']} = {part['value']}" for part in found["parts"])
         told = f"{parts}; {found['first']}; {found['second']}"
+    results = RESULTS.get(mark[1], mark[1]).split()
     if mark[1] == "unproved" and function["symbol"] in proofs:
         wrong.append(f"{place} is proved")
-    elif function["result"] not in RESULTS[mark[1]].split() or (mark[2] or "") not in told or "internal error" in told:
+    elif function["result"] not in results or (mark[2] or "") not in told or "internal error" in told:
         wrong.append(f"{place} is {function['result']}: {told}")
 wrong += [f"{source}:{number}: no function has this mark" for number in marks]
 if 4 * len(proved(old, old)) < 3 * len(functions):
