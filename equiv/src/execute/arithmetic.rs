@@ -6,12 +6,16 @@ use stack_kinds::Kind;
 
 use super::floats;
 use super::machine::{Machine, Unmodelled};
+use super::setting::Side;
 use super::thread::Register;
-use crate::pair::Change;
 use crate::symbolic::Algebra;
+use crate::pair::{Change, Origin};
 
 pub fn compute(machine: &mut Machine, op: Op) -> Result<Register, Unmodelled> {
     let width = machine.program.width(machine.site).ok_or("it has a value of a type that is not modelled")?;
+    if op == Op::Select && is_promise(machine) {
+        return Ok(promised(machine));
+    }
     let count = machine.program.function.operands(machine.site).len();
     let operands: Vec<Register> = (0..count).map(|index| machine.operand(index)).collect();
     let bits: Vec<Term> = operands.iter().map(|operand| operand.bits).collect();
@@ -83,6 +87,23 @@ pub fn compare(math: &mut Algebra, Comparison { relation, signed }: Comparison, 
         Relation::Greater => math.less(b, a, signed),
         Relation::AtLeast => math.at_most(b, a, signed),
     }
+}
+
+/// Whether the running `Select` is how the export spells a flag: poison if it is broken, and otherwise the value.
+fn is_promise(machine: &Machine) -> bool {
+    let has_promises = machine.side == Side::First || machine.setting.change == Change::Edit;
+    has_promises && machine.program.function.op(machine.program.operand(machine.site, 1)) == Op::Poison
+}
+
+fn promised(machine: &mut Machine) -> Register {
+    let (is_broken, value, program) = (machine.operand(0), machine.operand(2), machine.program);
+    // The only order that clang promises is that an unsigned index does not lead backwards.
+    let (kind, message) = match (program.version.origin, program.function.op(program.operand(machine.site, 0))) {
+        (Origin::Source, Op::Compare(Comparison { relation: Relation::Less, .. })) => (Kind::PointerOverflow, "the pointer arithmetic does not wrap"),
+        _ => (Kind::InvalidValue, "the value is what its flag or attribute promises"),
+    };
+    let own = machine.if_counted(kind, message, |_| is_broken.bits);
+    Register { bits: value.bits, poison: machine.math().any([is_broken.poison, value.poison, own]) }
 }
 
 pub fn require(machine: &mut Machine, op: Op) {
