@@ -8,8 +8,8 @@ use super::floats;
 use super::machine::{Machine, Unmodelled};
 use super::setting::Side;
 use super::thread::Register;
-use crate::symbolic::Algebra;
 use crate::pair::{Change, Origin};
+use crate::symbolic::Algebra;
 
 pub fn compute(machine: &mut Machine, op: Op) -> Result<Register, Unmodelled> {
     let width = machine.program.width(machine.site).ok_or("it has a value of a type that is not modelled")?;
@@ -99,7 +99,9 @@ fn promised(machine: &mut Machine) -> Register {
     let (is_broken, value, program) = (machine.operand(0), machine.operand(2), machine.program);
     // The only order that clang promises is that an unsigned index does not lead backwards.
     let (kind, message) = match (program.version.origin, program.function.op(program.operand(machine.site, 0))) {
-        (Origin::Source, Op::Compare(Comparison { relation: Relation::Less, .. })) => (Kind::PointerOverflow, "the pointer arithmetic does not wrap"),
+        (Origin::Source, Op::Compare(Comparison { relation: Relation::Less, .. })) => {
+            (Kind::PointerOverflow, "the pointer arithmetic does not wrap")
+        }
         _ => (Kind::InvalidValue, "the value is what its flag or attribute promises"),
     };
     let own = machine.if_counted(kind, message, |_| is_broken.bits);

@@ -209,6 +209,13 @@ fn modelled(machine: &mut Machine, name: &str, arguments: &[Term]) -> Option<Ter
             transfer(machine, "memmove", to, from, whole);
             machine.math().offset(to, if name == "stpcpy" { length } else { 0 })
         }
+        ("strcat", &[to, from]) if machine.math().op(from) == Gate::Ite => {
+            let (word, old) = (library::short_string(&mut machine.engine.space, from)?, length_of(machine, to));
+            let (end, size) = (machine.math().add(to, old), machine.math().width(word) / 8);
+            let size = machine.engine.space.size(size.into());
+            pointers::write(machine, bytes(machine, 1, end, size, true), Contents::Value(word));
+            to
+        }
         ("strcat", &[to, from]) => {
             let (length, old) = (text(machine, from)?.len() as u128, length_of(machine, to));
             let (end, whole) = (machine.math().add(to, old), machine.math().constant(pointer_width, length + 1));

@@ -1,6 +1,6 @@
 //! What the C library's specification says, as far as the optimiser makes use of it.
 
-use solver_shim::Term;
+use solver_shim::{Op as Gate, Term};
 use stack_ir::{Op, Value};
 
 use crate::program::Program;
@@ -53,6 +53,18 @@ pub fn constant_string(space: &mut Space, pointer: Term) -> Option<Vec<u8>> {
     let mut bytes = constant_bytes(space, pointer, 1 << 16)?;
     bytes.truncate(bytes.iter().position(|&byte| byte == 0)?);
     Some(bytes)
+}
+
+/// The bytes and the end of a choice between short constant strings of one length, the first in the lowest bits.
+pub fn short_string(space: &mut Space, pointer: Term) -> Option<Term> {
+    if let (Gate::Ite, &[condition, then, otherwise]) = (space.math.op(pointer), space.math.operands(pointer)) {
+        let (then, otherwise) = (short_string(space, then)?, short_string(space, otherwise)?);
+        return (space.math.width(then) == space.math.width(otherwise))
+            .then(|| space.math.ite(condition, then, otherwise));
+    }
+    let bytes = constant_string(space, pointer).filter(|bytes| bytes.len() < 8)?;
+    let word = bytes.iter().rev().fold(0, |word, &byte| word << 8 | u128::from(byte));
+    Some(space.math.constant(8 * (bytes.len() as u32 + 1), word))
 }
 
 /// One form for all calls that write the same to a stream, if their results are not used: a name and arguments.
