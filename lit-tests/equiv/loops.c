@@ -19,6 +19,7 @@ void filled_downward(void) { for (int c = 63; c >= 0; c--) grid[2][c] = 0; } // 
 void copied(int *restrict to, const int *restrict from, int count) { for (int i = 0; i < count; i++) to[i] = from[i]; } // proved
 unsigned formula(unsigned bits) { unsigned bytes = 0; while (bits >= 8) bits -= 8, bytes++; return bytes; } // equivalent
 unsigned straightened(unsigned x) { for (int i = 0; i < 5; i++) x = x << 3 ^ x >> i; return x; } // equivalent
+const char *past_end(const char *text) { while (*text++) {} return text; } // proved
 void removed(unsigned x) { while (x != 1) x = x * x + 3; } // relies: infinite-loop
 
 // unknown: several entries

@@ -14,6 +14,8 @@ use crate::symbolic::{Atom, Contents};
 
 /// The width of what stands for a result with several lanes.
 pub const TOKEN_WIDTH: u32 = 63;
+/// The uninterpreted function for the library's `strlen`. No function of the program can have this name.
+pub const STRING_LENGTH: &str = "length of string";
 /// The optimiser spells out comparisons with strings of up to this many bytes.
 const SHORT_STRING: usize = 3;
 
@@ -259,7 +261,7 @@ fn as_promised(machine: &mut Machine, name: &str, order: Term) -> Term {
 fn length_of(machine: &mut Machine, string: Term) -> Term {
     match library::constant_string(&mut machine.engine.space, string) {
         Some(bytes) => machine.engine.space.size(bytes.len() as u64),
-        None => pure(machine, "strlen", &[string], true, machine.engine.space.pointer_width),
+        None => pure(machine, STRING_LENGTH, &[string], true, machine.engine.space.pointer_width),
     }
 }
 

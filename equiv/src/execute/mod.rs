@@ -17,7 +17,7 @@ mod state;
 mod thread;
 
 pub use assumptions::Line;
-pub use calls::TOKEN_WIDTH;
+pub use calls::{STRING_LENGTH, TOKEN_WIDTH};
 pub use layer::{Layer, Mode, Stop, run};
 pub use ledger::{Access, Engine, Ledger, Rigour};
 pub use machine::Event;

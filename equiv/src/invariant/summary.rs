@@ -8,7 +8,9 @@ use super::formals::{self, Formal, Home, Informed};
 use super::guesses::{Guess, Sources, guesses};
 use super::sweeps::{Range, Source, Sweep, Sweeps};
 use super::weeding::Dropped;
-use crate::execute::{Access, Engine, Guard, Ledger, Mode, Register, Rigour, Setting, Side, Stop, Thread, run};
+use crate::execute::{
+    Access, Engine, Guard, Ledger, Mode, Register, Rigour, SHARED, STRING_LENGTH, Setting, Side, Stop, Thread, run,
+};
 use crate::oracle::Answer;
 use crate::symbolic::{self, Atom, Contents, Label, LabelId, Name, Space, Substitution, Write};
 
@@ -46,7 +48,7 @@ pub fn summarise<'a>(
     let (none, count) = (engine.space.size(0), engine.space.named(it.name.clone(), engine.space.pointer_width));
     let mut values = it.first_values(engine, none);
     dropped.weed(engine, &inner, &it.guesses, &mut values);
-    let exit = loop {
+    let (exit, length) = loop {
         let (head, facts) = it.at(engine, &inner, dropped, count);
         let mut round = engine.ledger(inner.context, &inner.accesses);
         engine.assume(round.context, facts);
@@ -56,6 +58,7 @@ pub fn summarise<'a>(
         };
         let stops: Vec<&Stop> = layer.stops.iter().filter(is_inside).collect();
         let [Stop::Block(end)] = stops[..] else { return None };
+        let length = it.string_length(engine, &round, end, count);
         let (exit, next) = (engine.extend(round.context), engine.space.math.offset(count, 1));
         let leaves = engine.space.math.not(end.guard.term());
         engine.assume(exit, leaves);
@@ -63,11 +66,15 @@ pub fn summarise<'a>(
         engine.assume(round.context, end.guard.term());
         let mut values = it.values(engine, &round, end, next);
         if !dropped.weed(engine, &round, &it.guesses, &mut values) {
-            break (it.sweeps_on(engine, &round, end, count) && it.ends(engine, &round, next)).then_some(exit)?;
+            break (it.sweeps_on(engine, &round, end, count) && it.ends(engine, &round, next))
+                .then_some((exit, length))?;
         }
     };
     let mut last = count;
-    if let Answer::Possible(mut example) = engine.oracle.solve(&mut engine.space, exit, Term::TRUE) {
+    if let Some(length) = length {
+        ledger.views.push(entry.memory[SHARED]);
+        last = length;
+    } else if let Answer::Possible(mut example) = engine.oracle.solve(&mut engine.space, exit, Term::TRUE) {
         let guess = engine.space.size(example.value(&engine.space, count) as u64);
         let is_fixed = engine.space.math.eq(count, guess);
         last = if engine.oracle.proves(&mut engine.space, exit, Term::TRUE, is_fixed) { guess } else { count };
@@ -272,6 +279,20 @@ impl<'u, 'a> Use<'u, 'a> {
         engine.rigour == Rigour::Sketch
             || memories
                 .all(|(expected, &actual)| engine.compare(ledger.context, Term::TRUE, [expected, actual], &[]).is_ok())
+    }
+
+    /// The number of rounds, if the one that ends as `end` is followed by another just when its byte is not zero.
+    fn string_length(&self, engine: &mut Engine, ledger: &Ledger, end: &Thread, count: Term) -> Option<Term> {
+        let (start, memory) =
+            (self.first_round.clone().term(&mut engine.space, self.summary.string?), self.entry.memory[SHARED]);
+        let address = engine.space.math.add(start, count);
+        let byte = ledger.load(engine, memory, address, 1);
+        let is_letter = engine.space.math.is_nonzero(byte);
+        let is_scan = engine.space.math.eq(is_letter, end.guard.term());
+        let memory = Some(engine.space.without_labels(memory));
+        let length = Atom::Apply { function: STRING_LENGTH.into(), arguments: [start].into(), memory };
+        let length = engine.space.variable_for(length, engine.space.pointer_width);
+        engine.confirms(ledger.context, Term::TRUE, is_scan).then_some(length)
     }
 
     /// Whether the loop surely ends, because its count never wraps, or may be assumed to.

@@ -16,6 +16,8 @@ pub struct Sweeps {
     pub sweeps: Vec<Sweep>,
     /// The cells that it writes, with the label of that.
     pub counters: Vec<(Cell, LabelId)>,
+    /// The address of the byte that a round tests, if the loop only seeks the end of a string.
+    pub string: Option<Term>,
     /// Whether a formula in the number of rounds gives all that the loop computes and tests.
     pub is_exact: bool,
 }
@@ -61,7 +63,8 @@ impl Sweeps {
             }
         }
         let is_counted = |leaf: &Term| round.steps.contains_key(leaf) || setting.arguments.contains(leaf);
-        let is_exact = round.tests.iter().all(|&test| leaves(space, test).iter().all(is_counted))
+        let string = tested_byte(space, &round).filter(|_| sweeps.is_empty() && counters.is_empty());
+        let is_exact = (string.is_some() || round.tests.iter().all(|&test| leaves(space, test).iter().all(is_counted)))
             && counters.iter().all(|&(cell, _)| {
                 round.steps.contains_key(&Formal::new(space, Side::First, Home::Cell(cell), 8 * cell.size).now)
             })
@@ -69,8 +72,16 @@ impl Sweeps {
                 let width = space.math.width(register.bits);
                 round.steps.contains_key(&Formal::new(space, Side::First, Home::Bits(value), width).now)
             });
-        Some(Sweeps { header, round, sweeps, counters, is_exact })
+        Some(Sweeps { header, round, sweeps, counters, string, is_exact })
     }
+}
+
+fn tested_byte(space: &mut Space, round: &Round) -> Option<Term> {
+    let [test] = round.tests[..] else { return None };
+    let byte = space.math.operands(test).iter().copied().find(|&it| space.math.as_constant(it).is_none())?;
+    let &Atom::Read { address, .. } = space.atom(byte)? else { return None };
+    let is_plain = space.math.width(byte) == 8 && space.math.with(Gate::Eq, byte, 0) == test;
+    (is_plain && stride(space, round, address) == Some(1)).then_some(address)
 }
 
 fn sweep(space: &mut Space, round: &Round, region: Region, write: &Write) -> Option<Sweep> {
