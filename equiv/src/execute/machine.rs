@@ -95,7 +95,11 @@ impl Machine<'_, '_> {
                     message,
                 )
             }
-            Side::Second => self.is_audited() || self.engine.rigour == Rigour::Safety && kind == Kind::DivisionByZero,
+            Side::Second => {
+                self.is_audited()
+                    || self.engine.rigour == Rigour::Safety
+                        && matches!(kind, Kind::DivisionByZero | Kind::OversizedShift)
+            }
         }
     }
 
