@@ -25,9 +25,10 @@ for function in json.loads(subprocess.check_output(command))["functions"]:
     result, text = (marks.pop(function["line"], None) or marks.pop(function["line"] - 1)).groups()
     expected = {n for n in range(function["line"], function["last_line"] + 1) if lines[n].endswith("// cause")}
     causes = {cause["line"] for cause in function["causes"]}
+    kinds = ",".join(sorted(function["kinds"]))
     is_right = {
         "equivalent": function["result"] == "equivalent",
-        "relies": ",".join(sorted(function["kinds"])) == text and function["is_minimal"] and expected in (set(), causes),
+        "relies": kinds == text and function["is_minimal"] and expected in (set(), causes),
         "proved": function["result"] in ("equivalent", "relies"),
         "unknown": (text or "") in (function["reason"] or ""),
     }
