@@ -2,8 +2,13 @@
 # Sets up, builds, tests and packages Stack. Run it without arguments for the commands.
 set -euo pipefail
 
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+mapfile -t versions < <(sed -nE 's/^llvm([0-9]+) = \{.*/\1/p' "$root/pass/Cargo.toml" | sort -rn)
+supported="${versions[-1]} to ${versions[0]}"
+is_supported() { [[ $1 =~ ^[0-9]+$ && " ${versions[*]} " == *" $1 "* ]]; }
+
 usage() {
-  cat <<'END'
+  cat <<END
 usage: ./x COMMAND [--llvm N]
 
   demo                  build, and show the findings in examples/poll.c
@@ -14,7 +19,7 @@ usage: ./x COMMAND [--llvm N]
   bench [ARGS...]       measure cost and compare findings on real projects (--help for more)
   mutants [ARGS...]     hunt false proofs of stack-equiv with mutants (--help for more)
 
-N is 16 to 22, and defaults to the installed clang's version. On Debian and Ubuntu, missing
+N is $supported, and defaults to the installed clang's version. On Debian and Ubuntu, missing
 packages are installed. Elsewhere they are named.
 END
 }
@@ -24,13 +29,12 @@ fail() {
   exit 2
 }
 
-root=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 command=${1:-} llvm='' prefix='' extra=()
 (($#)) && shift
 while (($#)); do
   case $1 in
     --llvm=* | --prefix=*) set -- "${1%%=*}" "${1#*=}" "${@:2}" && continue ;;
-    --llvm) llvm=${2:-} && [[ $llvm =~ ^(1[6-9]|2[0-2])$ ]] || fail "--llvm takes a version from 16 to 22" ;;
+    --llvm) llvm=${2:-} && is_supported "$llvm" || fail "--llvm takes a version from $supported" ;;
     --prefix) prefix=${2:-} && [[ $prefix ]] || fail "--prefix takes a directory" ;;
     *) [[ $command =~ ^(test|bench|mutants)$ ]] || fail "unknown argument '$1'; run ./x for help"
        extra+=("$1") && shift && continue ;;
@@ -49,6 +53,8 @@ target=$(realpath -m -- "${CARGO_TARGET_DIR:-target}")
 
 # shellcheck source=scripts/setup.sh
 source scripts/setup.sh
+# shellcheck source=scripts/notices.sh
+source scripts/notices.sh
 # shellcheck source=scripts/build.sh
 source scripts/build.sh
 

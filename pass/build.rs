@@ -8,10 +8,10 @@ use std::{env, fs};
 const BRIDGES: [&str; 2] = ["src/llvm/bridge.rs", "src/entry.rs"];
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let chosen: Vec<u32> =
-        (16..=22).filter(|version| env::var_os(format!("CARGO_FEATURE_LLVM{version}")).is_some()).collect();
+    let features = env::var("CARGO_CFG_FEATURE")?;
+    let chosen: Vec<&str> = features.split(',').filter_map(|feature| feature.strip_prefix("llvm")).collect();
     let &[version] = chosen.as_slice() else {
-        return Err("choose one feature from llvm16 to llvm22, or build with ./x".into());
+        return Err("choose exactly one of the features llvmN, or build with ./x".into());
     };
     let variable = format!("STACK_LLVM_CONFIG_{version}");
     let llvm_config = env::var(&variable).unwrap_or(format!("llvm-config-{version}"));
@@ -53,6 +53,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     // llvm-plugin asks for -lLLVM, which would load a second LLVM into such a host. It finds this empty one first.
     fs::write(out.join("libLLVM.so"), "/* An empty linker script. */\n")?;
 
+    fs::write(out.join("sys.rs"), format!("pub use llvm{version}::*;\n"))?;
+    println!("cargo::rustc-env=STACK_LLVM_VERSION={version}");
     println!("cargo::rerun-if-env-changed={variable}");
     println!("cargo::rerun-if-changed=cpp");
     for bridge in BRIDGES {

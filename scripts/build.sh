@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154
 # For ./x: builds a tree that is laid out as it is installed, and installs or packages that.
 
-# Sets stage.
+# Sets stage and version.
 build() {
   stage=$target/llvm-$llvm
   export "STACK_LLVM_CONFIG_$llvm=$llvm_config"
@@ -22,6 +22,13 @@ build() {
   for file in cmake/*.cmake; do
     place 644 "$file" "$stage/lib/cmake/Stack/${file##*/}"
   done
+  version=$("$stage/bin/stack-scan" --version | cut -d' ' -f2)
+  place 644 <(sed "s/@VERSION@/$version/" cmake/StackConfigVersion.cmake.in) "$stage/lib/cmake/Stack/StackConfigVersion.cmake"
+  if [[ Cargo.lock -nt $target/notices-$llvm || scripts/notices.sh -nt $target/notices-$llvm ]]; then
+    print_notices >"$target/notices.new"
+    mv "$target/notices.new" "$target/notices-$llvm"
+  fi
+  place 644 "$target/notices-$llvm" "$share/doc/stack/THIRD-PARTY-NOTICES"
   for file in README.md docs/*.md integrations/*; do
     [[ $file == */stack.ini ]] || place 644 "$file" "$share/doc/stack/$file"
   done
@@ -45,8 +52,7 @@ install_to() {
 }
 
 package() {
-  local version name tree output=$target/dist
-  version=$("$stage/bin/stack-scan" --version | cut -d' ' -f2)
+  local name tree output=$target/dist
   name=stack-$version-llvm$llvm-$(uname -m)
   tree=$(mktemp -d)
   mkdir -p "$output" "$tree/deb/DEBIAN"
@@ -56,6 +62,8 @@ package() {
 
   mv "$tree/$name" "$tree/deb/usr"
   mv "$tree/deb/usr/share/zsh/"{site-functions,vendor-completions}
+  mkdir "$tree/deb/usr/share/doc/stack-llvm$llvm"
+  cp "$tree/deb/usr/share/doc/"{stack/THIRD-PARTY-NOTICES,"stack-llvm$llvm/copyright"}
   gzip -9n "$tree/deb/usr/share/man/man1/"*.1
   cat >"$tree/deb/DEBIAN/control" <<END
 Package: stack-llvm$llvm

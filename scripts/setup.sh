@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2034
+# shellcheck shell=bash disable=SC2034,SC2154
 # For ./x: chooses an LLVM, and installs or names what is missing.
 # Sets llvm, llvm_config and clang, and for tests lit.
 
@@ -16,18 +16,19 @@ update_apt() {
 choose_llvm() {
   local version
   version=$(major clang -dumpversion)
-  if ((${version:-0} >= 16 && version <= 22)); then
+  if is_supported "$version"; then
     llvm=$version && return
   fi
-  for llvm in 22 21 20 19 18 17 16; do
+  for llvm in "${versions[@]}"; do
     has "clang-$llvm" && return
   done
-  can_install || fail "install clang and LLVM's development files, in a version from 16 to 22"
+  can_install || fail "install clang and LLVM's development files, in a version from $supported"
   update_apt
-  for llvm in 19 18 20 21 22 17 16; do
+  # The manual's figures are for 19.
+  for llvm in 19 "${versions[@]}"; do
     apt_offers "clang-$llvm" && return
   done
-  fail "this system's packages have no clang from 16 to 22; see https://apt.llvm.org"
+  fail "this system's packages have no clang from $supported; see https://apt.llvm.org"
 }
 
 # Prints the path of the first of these commands whose version is the chosen one.
@@ -45,7 +46,7 @@ find_tools() {
   clang=$(find_tool -dumpversion "clang-$llvm" "$llvm_bin/clang" clang)
   local candidate
   lit=
-  for candidate in "$llvm_bin/../build/utils/lit/lit.py" "$llvm_bin/lit" /usr/lib/llvm-{22,21,20,19,18,17,16}/build/utils/lit/lit.py; do
+  for candidate in "$llvm_bin/../build/utils/lit/lit.py" "$llvm_bin/lit" /usr/lib/llvm-*/build/utils/lit/lit.py; do
     [[ -f $candidate ]] && lit=$candidate && return
   done
   [[ $(head -c 200 "$(command -v lit)" 2>/dev/null) == '#!'*python* ]] && lit=$(command -v lit)

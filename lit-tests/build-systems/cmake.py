@@ -37,6 +37,11 @@ def build(folder, status=0):
     return project.run("cmake", "--build", folder, "--clean-first", status=status)
 
 
+for wanted, status in [("0.1", 0), ("0.0.1", 0), ("99", 1), ("0.0.1...<0.1", 1)]:
+    project.write({"CMakeLists.txt": LISTS.replace("Stack REQUIRED", f"Stack {wanted} REQUIRED")})
+    assert ("compatible with requested version" in configure("versions", CLANG, status=status)) == bool(status)
+project.write({"CMakeLists.txt": LISTS})
+
 # With the settings that the manual gives, ccache replays no finding that a comment has suppressed since.
 project.environment["CCACHE_DEPEND"] = "1"
 configure("cached", CLANG, "-GNinja", "-DCMAKE_C_COMPILER_LAUNCHER=ccache")

@@ -53,6 +53,8 @@ for prefix in ("installed", "unpacked", "deb/usr"):
     assert "main.c:4:9: warning" in project.run(f"{prefix}/bin/stack-scan", "--no-cache", status=1)
     assert list((project.root / prefix).glob("share/man/man1/stack-scan.1*"))
     assert "--baseline" in (project.root / prefix / "share/bash-completion/completions/stack-scan").read_text()
+    notices = (project.root / prefix / "share/doc/stack/THIRD-PARTY-NOTICES").read_text()
+    assert all(name in notices for name in ("Aina Niemetz", "Armin Biere", "=== clap ", "Apache License"))
     assert "main.c:1:1: remark: 'get'" in project.run(f"{prefix}/bin/stack-equiv", "--no-cache")
     assert list((project.root / prefix).glob("share/man/man1/stack-equiv.1*"))
     assert "--before" in (project.root / prefix / "share/bash-completion/completions/stack-equiv").read_text()
