@@ -20,6 +20,9 @@ pub trait Host {
 
     fn symbols(&self) -> &Symbols;
 
+    /// Whose optimiser it is, as in `clang 19`.
+    fn compiler(&self) -> String;
+
     /// For each probe, whether the optimiser leaves it in; `None` if the optimiser could not be run.
     fn survive_optimisation(&mut self, probes: &[Probe]) -> Option<Vec<bool>>;
 

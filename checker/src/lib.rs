@@ -32,5 +32,5 @@ mod written;
 pub use annotate::{Annotation, annotate};
 pub use host::{Files, Host, Probe, Question};
 pub use module::{Setting, analyse};
-pub use options::Options;
+pub use options::{Dialect, Options};
 pub use report::{Category, Location, Remark};

@@ -77,7 +77,8 @@ pub fn analyse(host: &mut dyn Host, files: &dyn Files, options: &Options, settin
     } else {
         notes.extend(get_verdicts(host, &mut findings));
     }
-    let speaker = Speaker { symbols: host.symbols(), sources };
+    let compiler = if findings.is_empty() { String::new() } else { host.compiler() };
+    let speaker = Speaker { symbols: host.symbols(), sources, compiler };
     let remarks = findings.iter().flat_map(|finding| speaker.finding(finding));
     (remarks.chain(notes.iter().map(|note| speaker.note(note))).collect(), unit)
 }

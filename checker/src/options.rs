@@ -8,7 +8,7 @@ use stack_kinds::Kind;
 
 pub const DEFAULT_BUDGET: u64 = 2500;
 pub const USAGE: &str = "pedantic, warn, audit, ignore-flags, disable=KIND, enable=KIND, budget=STEPS, \
-    system-prefix=DIR, solver=fast|plain, discard-module, print=STAGE";
+    system-prefix=DIR, wrapv-pointer, no-wrapv-pointer, unsigned-bitfields, solver=fast|plain, discard-module, print=STAGE";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Options {
@@ -20,12 +20,22 @@ pub struct Options {
     pub warn: bool,
     /// Whether to empty the module afterwards, so that nothing is optimised or compiled.
     pub discard_module: bool,
+    pub dialect: Dialect,
     disabled: BTreeSet<Kind>,
     /// Solver steps for one query.
     pub(crate) budget: u64,
     pub(crate) system_prefixes: Vec<PathBuf>,
     pub(crate) strategy: Strategy,
     pub(crate) printed: BTreeSet<Stage>,
+}
+
+/// What GCC's flags mean where clang cannot be told so.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Dialect {
+    /// `None` leaves it to the IR.
+    pub pointers_wrap: Option<bool>,
+    /// Whether a bit-field that clang takes to be signed may be unsigned.
+    pub has_unsigned_bit_fields: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -72,6 +82,7 @@ impl Default for Options {
             ignore_flags: false,
             warn: false,
             discard_module: false,
+            dialect: Dialect::default(),
             disabled: BTreeSet::new(),
             budget: DEFAULT_BUDGET,
             system_prefixes: Vec::new(),
@@ -103,6 +114,9 @@ impl Options {
                 ("ignore-flags", None) => self.ignore_flags = true,
                 ("warn", None) => self.warn = true,
                 ("discard-module", None) => self.discard_module = true,
+                ("wrapv-pointer", None) => self.dialect.pointers_wrap = Some(true),
+                ("no-wrapv-pointer", None) => self.dialect.pointers_wrap = Some(false),
+                ("unsigned-bitfields", None) => self.dialect.has_unsigned_bit_fields = true,
                 ("disable", Some(name)) => self.disabled.extend(kinds(name)?),
                 ("enable", Some(name)) => kinds(name)?.iter().for_each(|kind| _ = self.disabled.remove(kind)),
                 ("budget", Some(steps)) => {

@@ -82,6 +82,10 @@ impl Host for TextHost {
         &self.symbols
     }
 
+    fn compiler(&self) -> String {
+        "LLVM".into()
+    }
+
     fn survive_optimisation(&mut self, probes: &[Probe]) -> Option<Vec<bool>> {
         Some(vec![true; probes.len()])
     }

@@ -7,7 +7,7 @@ static int scale_of(struct unit *u) { return u->scale; }
 static int column_scale(struct column *c) { return scale_of(c->unit); }
 
 // CHECK: wording.c:[[#@LINE+6]]:9: remark: unstable code: '!col->unit' is always false once 'col->unit' has been dereferenced;
-// CHECK-SAME: it was meant to fire for col->unit = NULL; removed by this compiler with these flags; hint: test the pointer {{.*}} [null-deref] [-Rpass=stack]
+// CHECK-SAME: it was meant to fire for col->unit = NULL; removed by clang {{[0-9]+}} with these flags; hint: test the pointer {{.*}} [null-deref] [-Rpass=stack]
 // CHECK: wording.c:6:49: remark: cause: 'u' is dereferenced here, in 'scale_of' called at {{.*}}wording.c:7, in 'column_scale' called at {{.*}}wording.c:[[#@LINE+3]] [-Rpass=stack]
 int chain(struct column *col) {
     // The cause is two calls deep.

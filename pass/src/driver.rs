@@ -8,7 +8,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::pin::Pin;
 use std::sync::Once;
 
-use stack_checker::{Category, Location, Options, Remark, Setting};
+use stack_checker::{Category, Dialect, Location, Options, Remark, Setting};
 use stack_summary::Unit;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::fmt::format::FmtSpan;
@@ -61,7 +61,7 @@ pub fn run_pass(mut module: Pin<&mut bridge::Module>, name: &str, level: &str) -
 
 /// The handle of each instruction that has a condition, and its text.
 fn annotations(module: Module, level: &str) -> Vec<(usize, String)> {
-    let mut host = LlvmHost { table: SymbolTable::new(module), level };
+    let mut host = LlvmHost { table: SymbolTable::new(module), level, dialect: Dialect::default() };
     let annotations = stack_checker::annotate(&mut host, &Disk);
     let instructions =
         host.instructions(&annotations.iter().map(|note| (note.function, note.number)).collect::<Vec<_>>());
@@ -92,7 +92,7 @@ fn check(module: Module, options: &Options, level: &str) -> Result<(), Box<dyn E
     let imports = exchange.as_ref().map(Exchange::read).transpose()?.unwrap_or_default();
     let exports = exchange.is_some() && imports.is_empty();
     let setting = Setting { counts: listeners.analysis, exports, imports, is_flagless: false };
-    let mut host = LlvmHost { table: SymbolTable::new(module), level };
+    let mut host = LlvmHost { table: SymbolTable::new(module), level, dialect: options.dialect };
     let other_setting = options.ignore_flags.then(|| Setting { counts: false, is_flagless: true, ..setting.clone() });
     let (remarks, mut unit) = stack_checker::analyse(&mut host, &Disk, options, setting);
     let places: HashSet<_> = remarks.iter().map(|remark| (remark.category, remark.location.clone())).collect();
@@ -106,7 +106,8 @@ fn check(module: Module, options: &Options, level: &str) -> Result<(), Box<dyn E
         match flagless::bitcode(&host.table.symbols.main_file).and_then(|found| found.map(parse).transpose()) {
             Ok(None) => {}
             Ok(Some(parsed)) => {
-                let copy = LlvmHost { table: SymbolTable::new(Module(parsed.module())), level };
+                let dialect = Dialect { pointers_wrap: None, ..options.dialect };
+                let copy = LlvmHost { table: SymbolTable::new(Module(parsed.module())), level, dialect };
                 unit = check_flagless(module, copy, options, setting, &places);
             }
             Err(reason) => emit_skipped(module, format!("ignore-flags was not applied: {reason}")),

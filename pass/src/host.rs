@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use stack_checker::{Files, Host, Probe, Question};
+use stack_checker::{Dialect, Files, Host, Probe, Question};
 use stack_ir::{Function, GlobalId, Symbols};
 
 use crate::lift;
@@ -14,6 +14,7 @@ pub struct LlvmHost<'m> {
     pub table: SymbolTable<'m>,
     /// The optimisation level, as in `O2`.
     pub level: &'m str,
+    pub dialect: Dialect,
 }
 
 impl<'m> LlvmHost<'m> {
@@ -37,7 +38,7 @@ impl Host for LlvmHost<'_> {
     }
 
     fn lift(&mut self, function: GlobalId) -> Function {
-        lift::lift(&mut self.table, function)
+        lift::lift(&mut self.table, function, self.dialect)
     }
 
     fn lift_initialiser(&mut self, global: GlobalId) {
@@ -50,6 +51,12 @@ impl Host for LlvmHost<'_> {
 
     fn symbols(&self) -> &Symbols {
         &self.table.symbols
+    }
+
+    fn compiler(&self) -> String {
+        let program = std::env::current_exe().unwrap_or_default();
+        let is_clang = program.file_name().is_some_and(|name| name.to_string_lossy().contains("clang"));
+        format!("{} {}", if is_clang { "clang" } else { "LLVM" }, env!("STACK_LLVM_VERSION"))
     }
 
     fn survive_optimisation(&mut self, probes: &[Probe]) -> Option<Vec<bool>> {

@@ -13,6 +13,7 @@ use crate::sources::Sources;
 pub(crate) struct Speaker<'a> {
     pub symbols: &'a Symbols,
     pub sources: &'a Sources<'a>,
+    pub compiler: String,
 }
 
 #[derive(Default)]
@@ -75,14 +76,15 @@ impl Speaker<'_> {
             }
         };
         if let Some(verdict) = finding.verdict {
-            let (verdict, rest) = match (verdict, &finding.claim) {
-                (Verdict::Latent, _) => ("latent", ": this compiler keeps it with these flags"),
-                (Verdict::Rewritten, _) => ("rewritten", " by this compiler with these flags"),
-                (Verdict::Removed, _) => ("removed", " by this compiler with these flags"),
-                (Verdict::KeptByFlags, Claim::Unstable { .. }) => ("kept", ": the build's flags keep the test"),
-                (Verdict::KeptByFlags, _) => ("kept", ": the build's flags stop the compiler from relying on it"),
+            let (verdict, before, after) = match (verdict, &finding.claim) {
+                (Verdict::Latent, _) => ("latent", ": ", " keeps it with these flags"),
+                (Verdict::Rewritten, _) => ("rewritten", " by ", " with these flags"),
+                (Verdict::Removed, _) => ("removed", " by ", " with these flags"),
+                (Verdict::KeptByFlags, Claim::Unstable { .. }) => ("kept", ": the build's flags keep the test in ", ""),
+                (Verdict::KeptByFlags, _) => ("kept", ": the build's flags stop ", " from relying on it"),
             };
-            message = message.text("; ").field("Verdict", verdict).text(rest);
+            message = message.text("; ").field("Verdict", verdict).text(before);
+            message = message.field("Compiler", &self.compiler).text(after);
         }
         details = details.field("Message", message.0.iter().map(|piece| piece.1.as_str()).collect::<String>());
         let kinds: Vec<&str> = finding.kinds.iter().map(|kind| kind.name()).collect();

@@ -1,16 +1,17 @@
 //! Copies a function's parameters, blocks, edges and phis.
 
 use smallvec::{SmallVec, smallvec};
-use stack_ir::{Block, BlockId, Function, GlobalId, Op, Requirement, Type};
+use stack_checker::Dialect;
+use stack_ir::{Block, BlockId, Function, GlobalId, Op, Primitive, Requirement, Type};
 
 use super::lifter::{Lifter, Operands, Origin};
-use super::operations;
+use super::{bit_fields, operations};
 use crate::llvm::{Opcode, Value, bridge};
 use crate::symbols::SymbolTable;
 
-pub fn lift<'m>(table: &mut SymbolTable<'m>, id: GlobalId) -> Function {
+pub fn lift<'m>(table: &mut SymbolTable<'m>, id: GlobalId, dialect: Dialect) -> Function {
     let source = table.value_of(id);
-    let mut lifter = Lifter::new(table, id);
+    let mut lifter = Lifter::new(table, id, dialect);
     parameters(&mut lifter, source);
     let mut numbers = 0..;
     for (index, block) in source.blocks().enumerate() {
@@ -46,6 +47,9 @@ fn instruction<'m>(lifter: &mut Lifter<'_, 'm>, instruction: Value<'m>, number: 
             lifter.define(instruction, Op::Get(local), &[]);
         }
         opcode if instruction.is_terminator() => terminator(lifter, opcode, instruction),
+        opcode if lifter.dialect.has_unsigned_bit_fields && bit_fields::depends_on_sign(opcode, instruction) => {
+            lifter.define(instruction, Op::Model(Primitive::Guess), &[]);
+        }
         opcode => operations::operation(lifter, opcode, instruction, &facts),
     }
 }

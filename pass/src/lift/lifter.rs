@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use stack_checker::Dialect;
 use stack_ir::{self as ir, Block, BlockId, Function, GlobalId, Local, Op, Position, Requirement, Type};
 
 use crate::llvm::Value;
@@ -11,6 +12,7 @@ use crate::symbols::SymbolTable;
 pub(super) struct Lifter<'a, 'm> {
     pub table: &'a mut SymbolTable<'m>,
     pub function: Function,
+    pub dialect: Dialect,
     pub null_is_valid: bool,
     pub limits_builtins: bool,
     pub must_progress: bool,
@@ -35,7 +37,7 @@ pub(super) type Operands = SmallVec<[ir::Value; 8]>;
 
 impl<'a, 'm> Lifter<'a, 'm> {
     /// Starts with an empty block for each of the function's.
-    pub fn new(table: &'a mut SymbolTable<'m>, id: GlobalId) -> Self {
+    pub fn new(table: &'a mut SymbolTable<'m>, id: GlobalId, dialect: Dialect) -> Self {
         let source = table.value_of(id);
         let definition = table.symbols.globals[id].definition.as_ref().expect("only definitions are lifted");
         let (size, declaration, facts) =
@@ -43,6 +45,7 @@ impl<'a, 'm> Lifter<'a, 'm> {
         let mut lifter = Lifter {
             table,
             function: Function::new(id, size + size / 2),
+            dialect,
             null_is_valid: facts.null_is_valid,
             limits_builtins: facts.limits_builtins,
             must_progress: facts.must_progress,

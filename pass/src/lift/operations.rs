@@ -155,7 +155,8 @@ fn store<'m>(lifter: &mut Lifter<'_, 'm>, store: Value<'m>) {
 
 /// Each index of a `getelementptr` becomes a step of its own.
 fn address<'m>(lifter: &mut Lifter<'_, 'm>, address: Value<'m>) {
-    let (operands, in_bounds, ty) = (lifter.operands(address), address.is_in_bounds(), lifter.type_of(address));
+    let (operands, ty) = (lifter.operands(address), lifter.type_of(address));
+    let in_bounds = lifter.dialect.pointers_wrap.map_or(address.is_in_bounds(), |wraps| !wraps);
     let mut pointer = operands[0];
     for (position, &index) in operands.iter().enumerate().skip(1) {
         let is_last = position + 1 == operands.len();

@@ -143,6 +143,10 @@ impl<'m> Value<'m> {
         successors(first.and_then(Value::new), |last| Value::new(read!(LLVMGetNextInstruction(last.0))))
     }
 
+    pub fn next_instruction(self) -> Option<Value<'m>> {
+        self.opcode().and_then(|_| Value::new(read!(LLVMGetNextInstruction(self.0))))
+    }
+
     pub fn opcode(self) -> Option<Opcode> {
         (self.kind() == LLVMValueKind::LLVMInstructionValueKind).then(|| read!(LLVMGetInstructionOpcode(self.0)))
     }

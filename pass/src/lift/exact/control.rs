@@ -4,6 +4,7 @@ use std::panic::{self, AssertUnwindSafe};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
+use stack_checker::Dialect;
 use stack_ir::{self as ir, Block, BlockId, Body, Call, GlobalId, Op, Returns, THREW, Type};
 
 use super::calls::{self, ANYTHING, EVENT};
@@ -21,7 +22,8 @@ const INTERNAL_ERROR: Unmodelled = Unmodelled("copying it met an internal error"
 pub fn copy(table: &mut SymbolTable, id: GlobalId, keeps_promises: bool) -> Body {
     let name = table.symbols.globals[id].name.clone();
     let (lanes, locals, names, calls) = Default::default();
-    let mut copier = Copier { lifter: Lifter::new(table, id), keeps_promises, lanes, locals, names, calls };
+    let mut copier =
+        Copier { lifter: Lifter::new(table, id, Dialect::default()), keeps_promises, lanes, locals, names, calls };
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| function(&mut copier)));
     let contract = promises::contract(&copier, copier.lifter.table.value_of(id));
     let Copier { mut lifter, names, calls, .. } = copier;
