@@ -9,7 +9,7 @@ const BRIDGES: [&str; 2] = ["src/llvm/bridge.rs", "src/entry.rs"];
 
 fn main() -> Result<(), Box<dyn Error>> {
     let features = env::var("CARGO_CFG_FEATURE")?;
-    let chosen: Vec<&str> = features.split(',').filter_map(|feature| feature.strip_prefix("llvm")).collect();
+    let chosen: Vec<u32> = features.split(',').filter_map(|name| name.strip_prefix("llvm")?.parse().ok()).collect();
     let &[version] = chosen.as_slice() else {
         return Err("choose exactly one of the features llvmN, or build with ./x".into());
     };
