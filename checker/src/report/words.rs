@@ -52,6 +52,7 @@ impl Speaker<'_> {
                 ("UnstableCode", Message::default().text("unstable code: ").text(fill(statement)))
             }
             Claim::Unstable { check, quote, becomes, premise, inputs, is_round_before } => {
+                details = details.field("Subject", subject_name(*check));
                 if let Some(quote) = quote {
                     details = details.field("Identity", &quote.identity);
                 }
@@ -185,6 +186,15 @@ impl Speaker<'_> {
 
     fn name(&self, function: GlobalId) -> &str {
         &self.symbols.definition(function).name
+    }
+}
+
+fn subject_name(check: Subject) -> &'static str {
+    match check {
+        Subject::Condition => "condition",
+        Subject::Case => "case",
+        Subject::InMacro => "macro",
+        Subject::AddedByCompiler => "compiler",
     }
 }
 
