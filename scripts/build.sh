@@ -19,6 +19,9 @@ build() {
     place 644 <("$program" generate zsh) "$share/zsh/site-functions/_$name"
     place 644 <("$program" generate fish) "$share/fish/vendor_completions.d/$name.fish"
   done
+  for file in project/include/*/*.h project/include/*/*/*.h; do
+    place 644 "$file" "$share/stack/${file#project/}"
+  done
   for file in cmake/*.cmake; do
     place 644 "$file" "$stage/lib/cmake/Stack/${file##*/}"
   done

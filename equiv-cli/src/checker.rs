@@ -49,7 +49,7 @@ impl Checker<'_> {
         if let Some(mut earlier) = self.cache.as_ref().and_then(|cache| cache.get::<Checked>(slot, &context)) {
             // Asking again shows the panic again.
             earlier.functions.iter_mut().for_each(|(_, answer)| _ = answer.take_if(|it| it.is_internal_error()));
-            if earlier.functions.iter().all(|(heading, answer)| answer.is_some() || !self.wants(heading)) {
+            if earlier.functions.iter().all(|(heading, answer)| answer.is_some() || !self.wants(comparison, heading)) {
                 return Ok(Checked { is_reused: true, ..earlier });
             }
             known.extend(earlier.functions.into_iter().filter_map(|(heading, answer)| Some((heading.symbol, answer?))));
@@ -61,9 +61,9 @@ impl Checker<'_> {
         Ok(checked)
     }
 
-    pub fn wants(&self, heading: &Heading) -> bool {
+    pub fn wants(&self, comparison: &Comparison, heading: &Heading) -> bool {
         (self.names.is_empty() || self.names.iter().any(|name| heading.is_called(name)))
-            && !self.selection.excludes(heading.place.file.as_ref())
+            && self.selection.shows(comparison.source, heading.place.file.as_ref())
     }
 
     /// `known` has answers by symbol.
@@ -82,7 +82,7 @@ impl Checker<'_> {
         let size = |it: &Subject| it.bodies.versions().iter().map(|it| it.body.function.values.len() as u64).sum();
         let answers = largest_first(&subjects, size, |subject| match known.get(&subject.heading.symbol) {
             Some(answer) => Some(answer.clone()),
-            None if self.wants(&subject.heading) => {
+            None if self.wants(comparison, &subject.heading) => {
                 progress.show(format!("{file}: {}", subject.heading.name));
                 Some(answer(subject, &first, self.budget))
             }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, value_parser};
 use stack_equivalence::DEFAULT_BUDGET;
-use stack_project::arguments::{Setup, Sources, format_of};
+use stack_project::arguments::{Settings, Setup, Sources, format_of};
 use stack_project::console::Program;
 use stack_project::generate::Generated;
 
@@ -26,6 +26,7 @@ const EXIT_STATUS: &str =
     "build" => argument.help("The directory that holds compile_commands.json, or that file [default without files: ., then build]"),
     "jobs" => argument.help("How many files or functions to work on at once [default: one for each core]"),
     "exclude" => argument.help("Leave out files, and functions in headers, that match; may be repeated"),
+    "query_driver" => argument.help("Run the database's compilers whose paths match, to learn their targets, headers and macros; may be repeated"),
     "timeout" => argument.help("Give up on a file if clang takes this long; --budget limits the proofs"),
     "cache_dir" => argument.help("Where to keep results for the next run [default: ~/.cache/stack-equiv]"),
     _ => argument,
@@ -39,6 +40,9 @@ pub struct Arguments {
 
     #[command(flatten)]
     pub output: Output,
+
+    #[command(flatten, next_help_heading = "Settings")]
+    settings: Settings,
 }
 
 #[derive(Subcommand)]
@@ -49,6 +53,8 @@ pub enum Action {
         reports: Vec<PathBuf>,
         #[command(flatten)]
         output: Output,
+        #[command(flatten, next_help_heading = "Settings")]
+        settings: Settings,
     },
     /// Print the manual page, or completions for a shell
     Generate { what: Generated },

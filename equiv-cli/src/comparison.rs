@@ -5,10 +5,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use stack_project::cache::Slot;
-use stack_project::command::{Command, Translator};
+use stack_project::command::Command;
 use stack_project::database::Database;
 use stack_project::plan::Job;
 use stack_project::text::plural;
+use stack_project::translate::Translator;
 
 use crate::cli::{PROGRAM, Request};
 use crate::flags;
@@ -42,13 +43,11 @@ impl Versions {
     }
 }
 
-/// The project's, with the extra flags, or else one for the named files. With `--before`, the older file is first.
+/// The project's, or else one for the named files. With `--before`, the older file is first.
 pub fn database(request: &Request) -> Result<Database> {
     let files = &request.sources.files;
     if request.uses_database() {
-        let mut database = Database::read(request.sources.build.as_deref())?;
-        database.entries.iter_mut().for_each(|entry| entry.arguments.extend_from_slice(&request.flags));
-        return Ok(database);
+        return Database::read(request.sources.build.as_deref());
     }
     ensure!(request.before.is_none() || files.len() == 1, "--before OLD takes one newer file, not {}", files.len());
     let named = || request.before.iter().chain(files);

@@ -5,9 +5,10 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, ensure};
 use stack_equivalence::{Change, Origin};
 use stack_ir::Export;
-use stack_project::clang::{self, Clang, Reading};
-use stack_project::command::{Command, is_ir};
-use stack_project::files;
+use stack_project::clang::{Clang, Reading};
+use stack_project::command::Command;
+use stack_project::language::is_ir;
+use stack_project::{files, process};
 
 use crate::comparison::Versions;
 use crate::flags;
@@ -37,11 +38,11 @@ pub fn modules<'a>(clang: &Clang, versions: &'a Versions) -> Result<(Modules<'a>
             Ok((Modules { first, second, change: Change::Edit }, vec![old_reading, new_reading]))
         }
         Versions::Optimised(command) => {
-            let scratch = clang::scratch()?;
+            let scratch = process::scratch()?;
             let bitcode = scratch.path().join("optimised.bc");
             let (first, reading) = module(clang, command, "export-and-isolate", &bitcode)?;
             // The other flags stay, since any of them may choose the target.
-            let mut again = Command { file: bitcode, ..with_target(command) };
+            let mut again = Command { file: bitcode, uses_modules: false, ..with_target(command) };
             again.flags.extend(["-O0", "-xir"].map(Into::into));
             let (export, _) = export(clang, &again, "export-optimised", nowhere)?;
             let second = Module { export, command, origin: Origin::Ir };
@@ -57,7 +58,7 @@ fn module<'a>(clang: &Clang, command: &'a Command, option: &str, bitcode: &Path)
 }
 
 fn export(clang: &Clang, command: &Command, option: &str, bitcode: &Path) -> Result<(Export, Reading)> {
-    let scratch = clang::scratch()?;
+    let scratch = process::scratch()?;
     let path = scratch.path().join("export");
     let may_lose_target = command.file.extension().is_some_and(|it| it == "bc") && !flags::names_target(command);
     let compiled = clang.compile(command, scratch.path(), |clang| {

@@ -16,41 +16,48 @@ mod render;
 mod report;
 mod run;
 
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
-use clap::{CommandFactory, Parser};
-use stack_project::command::{is_c_or_cpp, is_ir};
+use clap::CommandFactory;
 use stack_project::generate::generate;
+use stack_project::language::{is_c_or_cpp, is_ir};
 use stack_project::outputs::{self, Outputs};
-use stack_project::{console, status};
+use stack_project::{console, settings, status};
 
 use crate::cli::{Action, Arguments, Format, Output, PROGRAM};
 use crate::report::Report;
 
 fn main() -> ExitCode {
-    let arguments = Arguments::parse();
     logging::set_up();
-    status::of_run(PROGRAM, act(arguments))
+    status::of_run(PROGRAM, act())
 }
 
-fn act(arguments: Arguments) -> Result<ExitCode> {
+fn act() -> Result<ExitCode> {
+    let (arguments, settings) = settings::parse_arguments::<Arguments>("equiv")?;
+    let settings = settings.as_deref();
     match arguments.action {
         Some(Action::Generate { what }) => {
             console::print(&generate(what, Arguments::command())?).map(|()| ExitCode::SUCCESS)
         }
-        Some(Action::Merge { reports, output }) => conclude(&output, |outputs| {
+        Some(Action::Merge { reports, output, .. }) => conclude(&output, settings, |outputs| {
             reports.iter().try_for_each(|report| outputs.spare(report, "a report to merge"))?;
             Report::merge(&reports)
         }),
-        None => conclude(&arguments.output, |outputs| run::run(&arguments.request, outputs)),
+        None => conclude(&arguments.output, settings, |outputs| run::run(&arguments.request, outputs)),
     }
 }
 
 /// Makes the report, writes it, and gives the exit status.
-fn conclude(output: &Output, make_report: impl FnOnce(&Outputs) -> Result<Report>) -> Result<ExitCode> {
+fn conclude(
+    output: &Output,
+    settings: Option<&Path>,
+    make_report: impl FnOnce(&Outputs) -> Result<Report>,
+) -> Result<ExitCode> {
     let mut outputs = Outputs::default();
     outputs.add(output.output.as_deref())?;
+    settings.map_or(Ok(()), |path| outputs.spare(path, "the settings file"))?;
     // What a file includes is not known if it fails to compile, or is in another shard.
     if let Some(path) = output.output.as_deref().filter(|path| path.exists()) {
         ensure!(!is_c_or_cpp(path) && !is_ir(path), "will not write {}: it looks like a source", path.display());

@@ -5,12 +5,14 @@ use std::collections::BTreeSet;
 use anyhow::{Context, Result, bail, ensure};
 use stack_project::cache::Cache;
 use stack_project::clang::{self, Clang};
-use stack_project::command::{Translation, Translator};
-use stack_project::files;
+use stack_project::command::Caveat;
+use stack_project::compiler::Compilers;
 use stack_project::outputs::Outputs;
 use stack_project::parallel::Workers;
 use stack_project::plan::{Failure, Job, Plan, plan};
 use stack_project::selection::Selection;
+use stack_project::translate::{Translation, Translator};
+use stack_project::{files, strays};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use crate::checker::{Checked, Checker};
@@ -28,10 +30,13 @@ const ONLY_IF_USED: &str = "clang emits a static or inline one only if it is use
 
 pub fn run(request: &Request, outputs: &Outputs) -> Result<Report> {
     let Request { sources, setup, budget, .. } = request;
-    let database = comparison::database(request)?;
-    let selection = Selection::new(&database, sources, setup.root.as_deref())?;
-    let translation = Translation { without_wrapv: false, takes_ir: !request.uses_database() };
-    let translator = Translator::new(&database, translation);
+    let mut database = comparison::database(request)?;
+    let clang = Clang::find(setup)?;
+    let mut translation = Translation { takes_ir: !request.uses_database(), ..Translation::of(setup)? };
+    translation.extra.extend(request.flags.iter().filter(|_| request.uses_database()).cloned());
+    let translator = Translator::new(&database, translation, Compilers::new(&clang, &setup.query_driver)?);
+    let hosts = strays::place(&mut database, sources, &translator, &clang)?;
+    let selection = Selection::new(&database, sources, setup.root.as_deref(), hosts)?;
     let mut older = None;
     if request.uses_database() {
         outputs.spare(&database.path, "the compilation database")?;
@@ -39,10 +44,12 @@ pub fn run(request: &Request, outputs: &Outputs) -> Result<Report> {
         let commands = comparison::named_commands(&database, &translator)?;
         older = commands.into_iter().next().filter(|_| request.before.is_some());
     }
-    let clang = Clang::find(setup)?;
-    outputs.spare_build(&database, &clang.toolchain)?;
+    outputs.spare_build(&database, clang.toolchain())?;
 
-    let Plan { mut jobs, skipped, failures, digest } = plan(&database, &selection, &translator, sources.shard);
+    let Plan { mut jobs, skipped, failures, caveats, digest } =
+        plan(&database, &selection, &translator, &clang, sources.shard);
+    translator.compilers.mention_unmatched(PROGRAM);
+    caveats.iter().for_each(|(file, caveat)| mention(file, caveat));
     jobs.retain(Job::is_reported);
     // A file that is compared with itself has two entries, which may spell it in two ways.
     jobs.truncate(if older.is_some() { 1 } else { jobs.len() });
@@ -73,6 +80,10 @@ pub fn run(request: &Request, outputs: &Outputs) -> Result<Report> {
     Ok(report)
 }
 
+fn mention(file: &str, caveat: &Caveat) {
+    PROGRAM.say(format_args!("note: {file}: {}", caveat.message));
+}
+
 /// Linux still leads there to the running program once its file has been replaced.
 fn own_identity() -> Result<String> {
     let program = std::fs::read("/proc/self/exe").context("cannot read this program's own file; try --no-cache")?;
@@ -90,14 +101,16 @@ fn add_outcomes<'a>(
         let file = files::relative(comparison.source, &report.root);
         match outcome {
             Ok(Checked { readings, functions, is_reused }) => {
-                for (heading, answer) in functions.into_iter().filter(|(heading, _)| checker.wants(heading)) {
+                for (heading, answer) in functions.into_iter().filter(|(heading, _)| checker.wants(comparison, heading))
+                {
                     let answer = answer.expect("each wanted function has an answer");
                     let mut function = Function { heading, answer, source: file.clone() };
                     excerpts.add_to(&mut function);
                     report.functions.push(function);
                 }
-                report.analysed.push(file);
-                ignored.extend(readings.into_iter().flat_map(|reading| reading.ignored));
+                report.analysed.extend(checker.selection.covered_by(comparison.source));
+                readings.iter().filter_map(|it| it.concessions.caveat()).for_each(|caveat| mention(&file, &caveat));
+                ignored.extend(readings.into_iter().flat_map(|reading| reading.concessions.ignored));
                 reused += usize::from(is_reused);
             }
             Err(error) => report.failures.push(Failure { file, reason: format!("{error:#}") }),

@@ -41,6 +41,19 @@ impl Sources {
 
 #[derive(Args)]
 pub struct Setup {
+    /// Run the database's compilers whose paths match, to learn their targets, headers and macros, and GCC's verdicts;
+    /// may be repeated
+    #[arg(long, value_name = "GLOB")]
+    pub query_driver: Vec<String>,
+
+    /// Give clang this argument after each command's own; may be repeated
+    #[arg(long, value_name = "ARG", allow_hyphen_values = true)]
+    pub extra_arg: Vec<String>,
+
+    /// Take the flags that match out of each command, with their values; may be repeated
+    #[arg(long, value_name = "GLOB", allow_hyphen_values = true)]
+    pub remove_arg: Vec<String>,
+
     /// Give up on a file after this long
     #[arg(long, value_name = "SECONDS", default_value = "300")]
     pub timeout: NonZeroU64,
@@ -64,6 +77,18 @@ pub struct Setup {
     /// The compiler [default: the clang that the plugin was built for]
     #[arg(long, value_name = "FILE")]
     pub clang: Option<PathBuf>,
+}
+
+// These are read before the other options are final.
+#[derive(Args)]
+pub struct Settings {
+    /// Take further options from this file [default: .stack.toml at the project's root]
+    #[arg(long, value_name = "FILE")]
+    settings: Option<PathBuf>,
+
+    /// Read no settings file
+    #[arg(long, conflicts_with = "settings")]
+    no_settings: bool,
 }
 
 /// The format that the ending of a file's name stands for.

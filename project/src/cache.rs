@@ -87,7 +87,7 @@ impl<'a> Cache<'a> {
         let Stored::<P> { digest, product } = serde_json::from_slice(&entry).ok()?;
         let state = self.state(slot, context, &product).filter(|state| state.digest == digest)?;
         let reads_the_same = |(command, reading): (&Command, &Reading)| {
-            self.clang.inputs(command, &reading.ignored).is_ok_and(|now| now == reading.inputs)
+            self.clang.inputs(command, Some(reading)).is_ok_and(|now| now == reading.inputs)
         };
         (state.is_complete || slot.commands.iter().zip(product.readings()).all(reads_the_same)).then_some(product)
     }
@@ -105,7 +105,8 @@ impl<'a> Cache<'a> {
 
     fn state(&self, slot: Slot, context: &impl Serialize, product: &impl Product) -> Option<State> {
         let mut digest = Xxh3::new();
-        digest.update(&serde_json::to_vec(&(env!("CARGO_PKG_VERSION"), &self.clang.toolchain.identity, context)).ok()?);
+        digest
+            .update(&serde_json::to_vec(&(env!("CARGO_PKG_VERSION"), &self.clang.toolchain().identity, context)).ok()?);
         let mut files: Vec<PathBuf> = product.cited().iter().filter(|file| file.is_file()).cloned().collect();
         for file in &files {
             digest.update(&self.snapshot.contents(file)?.digest.to_le_bytes());
@@ -124,6 +125,9 @@ impl<'a> Cache<'a> {
         let expansion = self.expansion(command)?;
         let mut digest = Xxh3::new();
         digest.update(expansion.as_bytes());
+        if command.uses_modules {
+            digest.update(&self.clang.digest_of_modules().to_le_bytes());
+        }
         let mut files = [reading.inputs.clone(), files_named_by(command, &expansion)].concat();
         let contents: Vec<_> = files.iter().map(|file| self.snapshot.contents(file)).collect::<Option<_>>()?;
         contents.iter().for_each(|contents| digest.update(&contents.digest.to_le_bytes()));

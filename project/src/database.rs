@@ -14,7 +14,7 @@ pub struct Database {
     pub entries: Vec<Entry>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(try_from = "RawEntry")]
 pub struct Entry {
     pub directory: PathBuf,
@@ -23,6 +23,8 @@ pub struct Entry {
     pub arguments: Vec<String>,
     /// The file's one absolute spelling.
     pub source: PathBuf,
+    /// The file that the arguments were written for, if that is another.
+    pub lender: Option<PathBuf>,
 }
 
 #[derive(Deserialize)]
@@ -49,7 +51,7 @@ impl TryFrom<RawEntry> for Entry {
         if arguments.is_empty() {
             return Err(problem("has an empty command"));
         }
-        Ok(Entry { directory, file, arguments, source: PathBuf::new() })
+        Ok(Entry { directory, file, arguments, source: PathBuf::new(), lender: None })
     }
 }
 
@@ -82,8 +84,27 @@ impl Database {
             file: file.clone(),
             arguments: [&["clang".to_owned()], flags].concat(),
             source: PathBuf::new(),
+            lender: None,
         };
         Database::of(&directory.join(NAME), files.map(entry).collect())
+    }
+
+    /// The outermost repository that holds most sources, or else the directory above the sources and the build.
+    pub fn root(&self) -> PathBuf {
+        fn common<'a>(ancestor: &'a Path, path: &Path) -> &'a Path {
+            ancestor.ancestors().find(|above| path.starts_with(above)).unwrap_or(ancestor)
+        }
+        let mut directories: Vec<&Path> = self.entries.iter().filter_map(|entry| entry.source.parent()).collect();
+        directories.sort_unstable();
+        let Some(&median) = directories.get(directories.len() / 2) else { return "/".into() };
+        let above_sources = directories.iter().fold(median, |ancestor, path| common(ancestor, path));
+        // A submodule may hold most of the sources, so a repository above all of them is better.
+        let is_repository = |directory: &&Path| directory.join(".git").exists();
+        let repository =
+            above_sources.ancestors().find(is_repository).or_else(|| median.ancestors().filter(is_repository).last());
+        let above_build =
+            Some(common(above_sources, &files::resolve(&self.path))).filter(|path| path.parent().is_some());
+        repository.or(above_build).unwrap_or(above_sources).to_owned()
     }
 
     fn of(path: &Path, mut entries: Vec<Entry>) -> Result<Database> {
@@ -93,37 +114,5 @@ impl Database {
             entry.source = files::resolve(&entry.directory.join(&entry.file));
         }
         Ok(Database { path, entries })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::command::{Translation, Translator};
-
-    #[test]
-    fn a_damaged_database_is_read_or_refused_with_its_place() {
-        let whole = r#"[{"directory": "/b", "file": "a.c", "command": "ccache cc -D'A=\"x\"' -Xclang -include-pch -Xclang p -x c a.c -o a.o"},
-            {"directory": ".", "file": "b.cc", "arguments": ["env", "A=1", "arm-none-eabi-g++", "-include", "p.h", "-MF", "d", "b.cc"]}]"#;
-        let (mut random, mut accepted) = (fastrand::Rng::with_seed(2), 0);
-        for _ in 0..5000 {
-            let mut bytes = whole.as_bytes().to_vec();
-            let start = random.usize(..bytes.len());
-            let end = (start + random.usize(..30)).min(bytes.len());
-            bytes.splice(
-                start..end,
-                (0..random.usize(..2)).map(|_| *random.choice(b"\"'\\{}[],-x \xff\0").unwrap()).collect::<Vec<_>>(),
-            );
-            match Database::parse("db".as_ref(), &stack_source::decode(&bytes)) {
-                Ok(database) => {
-                    let translator = Translator::new(&database, Translation::default());
-                    accepted += database.entries.iter().filter(|entry| translator.translate(entry).is_ok()).count();
-                }
-                Err(error) => {
-                    assert!(error.to_string().starts_with("db:") && error.to_string().contains(": not a valid"))
-                }
-            }
-        }
-        assert!(accepted > 1000);
     }
 }

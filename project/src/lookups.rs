@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 /// Each name may have been looked for in each directory.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Lookups {
     pub directories: BTreeSet<String>,
     pub names: BTreeSet<String>,
@@ -27,6 +27,12 @@ impl Lookups {
         }
         Lookups { directories, names }
     }
+
+    /// Adds those of a compile that ran in `base`.
+    pub fn add(&mut self, other: &Lookups, base: &Path) {
+        self.directories.extend(other.directories.iter().map(|it| base.join(it).to_string_lossy().into_owned()));
+        self.names.extend(other.names.iter().cloned());
+    }
 }
 
 /// Clang leaves a leading `./` off the files that it lists.
@@ -34,13 +40,17 @@ fn without_dot(path: &str) -> &Path {
     Path::new(path).strip_prefix(".").unwrap_or(path.as_ref())
 }
 
-/// The directories in the output of clang's `-v`, with those that do not exist yet.
-pub fn search_path(verbose: &str) -> Vec<String> {
+/// The directories in the output of a compiler's `-v`.
+pub fn searched(verbose: &str) -> impl Iterator<Item = &str> {
     let listed = verbose.lines().skip_while(|line| !line.ends_with("search starts here:"));
-    let listed = listed.take_while(|&line| line != "End of search list.").filter_map(|line| line.strip_prefix(' '));
+    listed.take_while(|&line| line != "End of search list.").filter_map(|line| line.strip_prefix(' '))
+}
+
+/// The same, with those that do not exist yet.
+pub fn search_path(verbose: &str) -> Vec<String> {
     let ignored =
         verbose.lines().filter_map(|line| line.strip_prefix("ignoring ")?.split_once('"')?.1.strip_suffix('"'));
-    listed.chain(ignored).map(Into::into).collect()
+    searched(verbose).chain(ignored).map(Into::into).collect()
 }
 
 /// The names that `__has_include` and `__has_embed` ask for in a text; `None` if a macro has a part in one.

@@ -7,11 +7,13 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::command::{Command, Translator};
+use crate::clang::Clang;
+use crate::command::{Caveat, Command, Topic};
 use crate::database::Database;
 use crate::files;
 use crate::selection::Selection;
 use crate::shard::Shard;
+use crate::translate::Translator;
 
 pub struct Plan<'a> {
     /// Those of all shards, in order.
@@ -20,6 +22,8 @@ pub struct Plan<'a> {
     pub skipped: Vec<String>,
     /// This shard's files whose commands cannot be read.
     pub failures: Vec<Failure>,
+    /// Each with the first file that it is about, if that is this shard's.
+    pub caveats: Vec<(String, Caveat)>,
     /// Of the wanted commands of all shards.
     pub digest: String,
 }
@@ -49,6 +53,7 @@ pub fn plan<'a>(
     database: &Database,
     selection: &Selection<'a>,
     translator: &Translator,
+    clang: &Clang,
     shard: Option<Shard>,
 ) -> Plan<'a> {
     // Machines may keep the checkout and the build in different places.
@@ -76,7 +81,20 @@ pub fn plan<'a>(
             Err(error) => failures.push(Failure { file, reason: format!("{error:#}") }),
         }
     }
-    Plan { jobs, skipped, failures, digest: format!("{:016x}", digest.digest()) }
+    if jobs.iter().any(|job| job.command.uses_modules) {
+        // An excluded source may provide a module too.
+        clang.learn_modules(database.entries.iter().filter_map(|entry| translator.translate(entry).ok()?));
+    }
+    let caveats = caveats(&jobs, &selection.root);
+    Plan { jobs, skipped, failures, caveats, digest: format!("{:016x}", digest.digest()) }
+}
+
+fn caveats(jobs: &[Job], root: &Path) -> Vec<(String, Caveat)> {
+    let mut seen = BTreeSet::new();
+    let all =
+        jobs.iter().filter(|job| job.is_wanted).flat_map(|job| job.command.caveats.iter().map(move |it| (job, it)));
+    let first = all.filter(|&(job, caveat)| (seen.insert(caveat) || caveat.topic == Topic::Borrowed) && job.is_own);
+    first.map(|(job, caveat)| (files::relative(job.source, root), caveat.clone())).collect()
 }
 
 /// Sorts what became of a run's files, and keeps each file once. One that failed with any command was not analysed.

@@ -9,6 +9,7 @@ use globset::{Glob, GlobSet};
 use crate::arguments::Sources;
 use crate::database::{self, Database, Entry};
 use crate::files;
+use crate::strays::Hosts;
 
 pub struct Selection<'a> {
     pub root: PathBuf,
@@ -16,12 +17,18 @@ pub struct Selection<'a> {
     pub sources: BTreeMap<&'a Path, Vec<&'a Entry>>,
     /// The files and directories that were named.
     wanted: Vec<PathBuf>,
+    hosts: Hosts,
     excluded_relative: GlobSet,
     excluded_absolute: GlobSet,
 }
 
 impl<'a> Selection<'a> {
-    pub fn new(database: &'a Database, arguments: &Sources, root: Option<&Path>) -> Result<Selection<'a>> {
+    pub fn new(
+        database: &'a Database,
+        arguments: &Sources,
+        root: Option<&Path>,
+        hosts: Hosts,
+    ) -> Result<Selection<'a>> {
         ensure!(
             !database.entries.is_empty(),
             "{} has no entries, so there is nothing to analyse",
@@ -29,7 +36,12 @@ impl<'a> Selection<'a> {
         );
         let wanted: Vec<PathBuf> = arguments.files.iter().map(|file| files::resolve(file)).collect();
         for (given, path) in arguments.files.iter().zip(&wanted) {
-            let is_known = database.entries.iter().any(|entry| entry.source.starts_with(path));
+            let is_known = database
+                .entries
+                .iter()
+                .map(|entry| &entry.source)
+                .chain(hosts.values().flatten())
+                .any(|file| file.starts_with(path));
             let hint =
                 if path.join(database::NAME).exists() { "; to use its own database, put -p before it" } else { "" };
             ensure!(is_known, "{} is not compiled by any entry of {}{hint}", given.display(), database.path.display());
@@ -38,9 +50,10 @@ impl<'a> Selection<'a> {
         let patterns =
             || arguments.exclude.iter().map(|pattern| pattern.trim_start_matches("./").trim_end_matches('/'));
         let mut selection = Selection {
-            root: root.map_or_else(|| find_root(database), files::resolve),
+            root: root.map_or_else(|| database.root(), files::resolve),
             sources: BTreeMap::new(),
             wanted,
+            hosts,
             excluded_relative: globs(patterns().map(|pattern| format!("**/{pattern}")))?,
             excluded_absolute: globs(
                 patterns().filter(|pattern| pattern.starts_with('/') || pattern.starts_with("*/")).map(Into::into),
@@ -48,7 +61,7 @@ impl<'a> Selection<'a> {
         };
         let mut sources: BTreeMap<&Path, Vec<&Entry>> = BTreeMap::new();
         for entry in &database.entries {
-            if !selection.excludes(&entry.source) {
+            if !selection.excludes(&entry.source) || selection.hosts.contains_key(&entry.source) {
                 sources.entry(&entry.source).or_default().push(entry);
             }
         }
@@ -62,11 +75,26 @@ impl<'a> Selection<'a> {
 
     /// Whether some shard reports on it. The others are read only for their callees.
     pub fn wants(&self, source: &Path) -> bool {
-        self.wanted.is_empty() || self.wanted.iter().any(|path| source.starts_with(path))
+        self.is_named(source) || self.hosts.contains_key(source)
     }
 
-    /// `file` is absolute, or relative to the root.
-    pub fn excludes(&self, file: &Path) -> bool {
+    fn is_named(&self, file: &Path) -> bool {
+        self.wanted.is_empty() || self.wanted.iter().any(|path| file.starts_with(path))
+    }
+
+    /// The names of the files that a wanted source is compiled for: its own, and the named ones that it includes.
+    pub fn covered_by(&self, source: &Path) -> Vec<String> {
+        let guests = self.hosts.get(source).into_iter().flatten().map(PathBuf::as_path);
+        let covered = self.is_named(source).then_some(source).into_iter().chain(guests);
+        covered.map(|file| files::relative(file, &self.root)).collect()
+    }
+
+    /// Whether to report what compiling a wanted source shows in `file`, which is absolute or relative to the root.
+    pub fn shows(&self, source: &Path, file: &Path) -> bool {
+        !self.excludes(file) && (self.is_named(source) || self.is_named(&self.root.join(file)))
+    }
+
+    fn excludes(&self, file: &Path) -> bool {
         let file = self.root.join(file);
         self.excluded_relative.is_match(files::relative(&file, &self.root)) || self.excluded_absolute.is_match(file)
     }
@@ -83,22 +111,4 @@ fn globs(patterns: impl Iterator<Item = String>) -> Result<GlobSet> {
         );
     }
     Ok(set.build()?)
-}
-
-/// The outermost repository that holds most sources, or else the directory above the sources and the build.
-fn find_root(database: &Database) -> PathBuf {
-    fn common<'a>(ancestor: &'a Path, path: &Path) -> &'a Path {
-        ancestor.ancestors().find(|above| path.starts_with(above)).unwrap_or(ancestor)
-    }
-    let mut directories: Vec<&Path> = database.entries.iter().filter_map(|entry| entry.source.parent()).collect();
-    directories.sort_unstable();
-    let Some(&median) = directories.get(directories.len() / 2) else { return "/".into() };
-    let above_sources = directories.iter().fold(median, |ancestor, path| common(ancestor, path));
-    // A submodule may hold most of the sources, so a repository above all of them is better.
-    let is_repository = |directory: &&Path| directory.join(".git").exists();
-    let repository =
-        above_sources.ancestors().find(is_repository).or_else(|| median.ancestors().filter(is_repository).last());
-    let above_build =
-        Some(common(above_sources, &files::resolve(&database.path))).filter(|path| path.parent().is_some());
-    repository.or(above_build).unwrap_or(above_sources).to_owned()
 }

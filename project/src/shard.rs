@@ -49,8 +49,10 @@ pub fn check_complete<'a>(reports: impl Iterator<Item = Coverage<'a>>) -> Result
         ensure!(indices.insert(shard.index), "{path} is shard {}/{count} again", shard.index);
         // Without digests, only a file in two shards gives it away.
         ensure!(
-            report.database.is_none_or(|digest| *database.get_or_insert(digest) == digest)
-                && report.analysed.iter().all(|source| sources.insert(source)),
+            match report.database {
+                Some(digest) => *database.get_or_insert(digest) == digest,
+                None => report.analysed.iter().all(|source| sources.insert(source)),
+            },
             "{path} and an earlier shard come from different compilation databases, or different choices of files"
         );
     }

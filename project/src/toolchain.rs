@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, bail};
+use path_clean::PathClean;
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::arguments::Setup;
@@ -13,6 +14,8 @@ const MARKER: &[u8] = b"libstack for LLVM ";
 pub struct Toolchain {
     pub plugin: PathBuf,
     pub clang: PathBuf,
+    /// The major one.
+    pub version: u32,
     /// Changes whenever either does.
     pub identity: String,
 }
@@ -35,7 +38,12 @@ impl Toolchain {
         let clang = find_clang(arguments.clang.as_deref(), version)?;
         let file = clang.metadata()?;
         let identity = format!("{:x} {} {} {:?}", xxh3_128(&bytes), clang.display(), file.len(), file.modified()?);
-        Ok(Toolchain { plugin, clang, identity })
+        Ok(Toolchain { plugin, clang, version, identity })
+    }
+
+    /// The directory of the headers that adapt GCC's system headers to clang.
+    pub(crate) fn adapters(&self) -> PathBuf {
+        std::env::current_exe().unwrap_or_default().with_file_name("../share/stack/include").clean()
     }
 }
 
@@ -55,7 +63,7 @@ fn find_clang(given: Option<&Path>, wanted: u32) -> Result<PathBuf> {
 }
 
 /// Passes over ccache's stand-ins for compilers.
-fn on_path(program: &Path) -> Option<PathBuf> {
+pub(crate) fn on_path(program: &Path) -> Option<PathBuf> {
     if program.components().count() > 1 {
         return std::path::absolute(program).ok().filter(|path| path.is_file());
     }

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use stack_project::cache::Product;
-use stack_project::clang::{self, Clang, Reading};
+use stack_project::clang::{Clang, Reading};
 use stack_project::command::Command;
-use stack_project::files;
+use stack_project::{files, process};
 use stack_summary::{Imports, Unit};
 
 use crate::records::{self, Record};
@@ -41,7 +41,7 @@ pub struct Analyser<'a> {
 
 impl Analyser<'_> {
     pub fn analyse(&self, command: &Command, imports: &Imports) -> Result<Analysis> {
-        let directory = clang::scratch()?;
+        let directory = process::scratch()?;
         let scratch = directory.path();
         std::fs::write(scratch.join("imports"), serde_json::to_vec(imports)?)?;
         let options = [command.options.join(","), self.options.clone(), "discard-module".into()].join(",");

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::builder::PossibleValuesParser;
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 use stack_kinds::Kind;
-use stack_project::arguments::{Setup, Sources, format_of};
+use stack_project::arguments::{Settings, Setup, Sources, format_of};
 use stack_project::console::Program;
 use stack_project::generate::Generated;
 
@@ -30,6 +30,9 @@ pub struct Arguments {
 
     #[command(flatten)]
     pub output: Output,
+
+    #[command(flatten, next_help_heading = "Settings")]
+    settings: Settings,
 }
 
 #[derive(Subcommand)]
@@ -40,6 +43,8 @@ pub enum Action {
         reports: Vec<PathBuf>,
         #[command(flatten)]
         output: Output,
+        #[command(flatten, next_help_heading = "Settings")]
+        settings: Settings,
     },
     /// Print the manual page, or completions for a shell
     Generate { what: Generated },

@@ -8,6 +8,7 @@ mod baseline;
 mod cli;
 mod exchange;
 mod fingerprint;
+mod gcc;
 mod records;
 mod render;
 mod report;
@@ -19,26 +20,28 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use clap::{CommandFactory, Parser};
+use clap::CommandFactory;
 use stack_kinds::Kind;
 use stack_project::console::{self, print};
 use stack_project::generate::generate;
 use stack_project::outputs::{self, Outputs};
-use stack_project::status;
+use stack_project::{settings, status};
 
 use crate::baseline::Baseline;
 use crate::cli::{Action, Arguments, Output, PROGRAM};
 use crate::report::Report;
 
 fn main() -> ExitCode {
-    status::of_run(PROGRAM, run(Arguments::parse()))
+    status::of_run(PROGRAM, run())
 }
 
-fn run(arguments: Arguments) -> Result<ExitCode> {
+fn run() -> Result<ExitCode> {
+    let (arguments, settings) = settings::parse_arguments::<Arguments>("scan")?;
+    let settings = settings.as_deref();
     match (arguments.action, arguments.explain) {
         (Some(Action::Generate { what }), _) => print(&generate(what, Arguments::command())?)?,
-        (Some(Action::Merge { reports, output }), _) => {
-            return conclude(&output, None, |outputs| {
+        (Some(Action::Merge { reports, output, .. }), _) => {
+            return conclude(&output, None, settings, |outputs| {
                 reports.iter().try_for_each(|report| outputs.spare(report, "a report to merge"))?;
                 Report::merge(&reports).map(Some)
             });
@@ -46,7 +49,7 @@ fn run(arguments: Arguments) -> Result<ExitCode> {
         (None, Some(kind)) => print(Kind::from_name(&kind).context("no such kind")?.manual().as_bytes())?,
         (None, None) => {
             let summaries = arguments.scan.write_summaries.as_deref();
-            return conclude(&arguments.output, summaries, |outputs| scan::scan(&arguments.scan, outputs));
+            return conclude(&arguments.output, summaries, settings, |outputs| scan::scan(&arguments.scan, outputs));
         }
     }
     Ok(ExitCode::SUCCESS)
@@ -56,10 +59,12 @@ fn run(arguments: Arguments) -> Result<ExitCode> {
 fn conclude(
     output: &Output,
     summaries: Option<&Path>,
+    settings: Option<&Path>,
     make_report: impl FnOnce(&Outputs) -> Result<Option<Report>>,
 ) -> Result<ExitCode> {
     // Mistakes in these should show before a long scan, not after it.
     let outputs = outputs_of(output, summaries)?;
+    settings.map_or(Ok(()), |path| outputs.spare(path, "the settings file"))?;
     let known = output.baseline.as_deref().map(Baseline::read).transpose()?;
     let replaced = output.write_baseline.as_deref().filter(|path| path.metadata().is_ok_and(|file| file.len() > 0));
     let replaced = replaced.map(Baseline::read).transpose()?;

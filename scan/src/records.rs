@@ -33,8 +33,21 @@ impl Record {
         self.args.iter().filter_map(move |piece| piece.get(key))
     }
 
-    fn field(&self, key: &str) -> Option<String> {
+    pub fn field(&self, key: &str) -> Option<String> {
         self.fields(key).next().cloned()
+    }
+
+    /// Changes a field that it has.
+    pub fn set(&mut self, key: &str, value: &str) {
+        self.args.iter_mut().filter_map(|piece| piece.get_mut(key)).for_each(|old| *old = value.into());
+    }
+
+    pub fn is_unstable_code(&self) -> bool {
+        self.name == "UnstableCode"
+    }
+
+    pub fn point(&self) -> Option<Point> {
+        self.debug_loc.as_ref().map(|at| Point { line: at.line, column: at.column })
     }
 
     /// The words of a note, which has no other keys.
@@ -59,7 +72,7 @@ impl Record {
         self.debug_loc.as_ref().map(|at| at.file.as_str())
     }
 
-    fn span(&self) -> Option<Span> {
+    pub fn span(&self) -> Option<Span> {
         let number = |key| self.field(key)?.parse().ok();
         let point = |line, column| Some(Point { line: number(line)?, column: number(column)? });
         Some(Span { start: point("StartLine", "StartColumn")?, end: point("EndLine", "EndColumn")? })
@@ -84,16 +97,23 @@ pub fn parse(yaml: &str) -> Result<Vec<Record>> {
     Ok(records)
 }
 
-/// Adds to `report` what the records say about `source`, which was compiled in `directory`.
-pub fn add_to(report: &mut Report, records: &[Record], source: &Path, directory: &Path) {
+/// Adds to `report` what the records say about `source`, which was compiled in `directory`, in the files that it
+/// `shows`.
+pub fn add_to(report: &mut Report, records: &[Record], source: &Path, directory: &Path, shows: impl Fn(&str) -> bool) {
     let root = report.root.clone();
     let name_of = |file: &str| files::relative(&files::resolve(&directory.join(file)), &root);
     let mut listings: HashMap<String, Listing> = HashMap::new();
+    let mut is_shown = false;
     for record in records {
         let (file, line, column) = match &record.debug_loc {
             Some(at) => (name_of(&at.file), at.line, at.column.max(1)),
             None => (files::relative(source, &root), 1, 1),
         };
+        // A cause goes with its finding.
+        is_shown = if record.name == "Cause" { is_shown } else { record.name == "Counts" || shows(&file) };
+        if !is_shown {
+            continue;
+        }
         let read = || Listing::read(&root.join(&file));
         let place =
             |listing: &Listing| Place { file: file.clone(), line, column, excerpt: listing.excerpt(line, column) };
@@ -127,7 +147,8 @@ fn finding(record: &Record, place: Place, line: Option<&[u8]>, included: bool) -
         fingerprint: fingerprint::of(&place.file, &record.function, &kinds[0], &code),
         place,
         verdict: record.field("Verdict"),
-        category: if record.name == "UnstableCode" { Category::Unstable } else { Category::Undefined },
+        compiler: record.field("Compiler"),
+        category: if record.is_unstable_code() { Category::Unstable } else { Category::Undefined },
         kinds,
         function: record.function.clone(),
         message: record.field("Message").unwrap_or_else(|| record.text()),

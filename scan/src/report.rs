@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
+use stack_project::command::Caveat;
 use stack_project::excerpt::Place;
 use stack_project::files;
 use stack_project::plan::{self, Failure};
@@ -52,6 +53,9 @@ pub struct Finding {
     #[serde(flatten)]
     pub place: Place,
     pub verdict: Option<String>,
+    /// Whose verdict it is. Older reports do not say.
+    #[serde(default)]
+    pub compiler: Option<String>,
     pub category: Category,
     pub kinds: Vec<String>,
     pub function: String,
@@ -107,9 +111,15 @@ pub struct Note {
     pub file: String,
     pub line: usize,
     pub column: usize,
-    /// The name of the plugin's remark.
+    /// The name of the plugin's remark, or of a caveat's topic.
     pub topic: String,
     pub message: String,
+}
+
+impl Note {
+    pub fn of(file: String, Caveat { topic, message }: Caveat) -> Note {
+        Note { file, line: 1, column: 1, topic: format!("{topic:?}"), message }
+    }
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use path_clean::PathClean;
 use rustc_hash::FxHashSet;
-use stack_project::command;
+use stack_project::language;
 use stack_project::memo::Memo;
 use stack_source::{Class, SourceText, decode, is_system_path, is_word_byte};
 use stack_summary::ALLOCATOR_NAME;
@@ -35,7 +35,7 @@ impl Libraries {
 /// The functions that a source may define, by its text. In another language, such as assembler, that is every word.
 pub fn defined_in(source: &Path) -> FxHashSet<String> {
     let bytes = std::fs::read(source).unwrap_or_default();
-    if command::is_c_or_cpp(source) { with_bodies(&SourceText::new(bytes)) } else { words(&bytes) }
+    if language::is_c_or_cpp(source) { with_bodies(&SourceText::new(bytes)) } else { words(&bytes) }
 }
 
 fn with_bodies(text: &SourceText) -> FxHashSet<String> {

@@ -6,34 +6,39 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use stack_project::cache::Cache;
 use stack_project::clang::{self, Clang};
-use stack_project::command::{Translation, Translator};
+use stack_project::compiler::Compilers;
 use stack_project::database::Database;
-use stack_project::files;
 use stack_project::outputs::{self, Outputs};
 use stack_project::plan::{Failure, Job, Plan, plan};
 use stack_project::selection::Selection;
+use stack_project::translate::{Translation, Translator};
+use stack_project::{files, strays};
 use stack_summary::{Imports, Project, Unit};
 
 use crate::analysis::Analyser;
 use crate::cli::{PROGRAM, Scan};
-use crate::report::Report;
+use crate::report::{Note, Report};
 use crate::rivals::{self, Libraries};
-use crate::runner::{self, Done, Outcomes, Runner};
+use crate::runner::{Done, Outcomes, Round, Runner};
 use crate::{exchange, records};
 
 /// `None` if only summaries were asked for.
 pub fn scan(arguments: &Scan, outputs: &Outputs) -> Result<Option<Report>> {
     let Scan { sources, setup, .. } = arguments;
-    let database = Database::read(sources.build.as_deref())?;
-    let selection = Selection::new(&database, sources, setup.root.as_deref())?;
+    let mut database = Database::read(sources.build.as_deref())?;
     let clang = Clang::find(setup)?;
+    let translation = Translation { without_wrapv: arguments.without_wrapv, ..Translation::of(setup)? };
+    let translator = Translator::new(&database, translation, Compilers::new(&clang, &setup.query_driver)?);
+    let hosts = strays::place(&mut database, sources, &translator, &clang)?;
+    let selection = Selection::new(&database, sources, setup.root.as_deref(), hosts)?;
     outputs.spare(&database.path, "the compilation database")?;
-    outputs.spare_build(&database, &clang.toolchain)?;
+    outputs.spare_build(&database, clang.toolchain())?;
     arguments.summaries.iter().try_for_each(|path| outputs.spare(path, "a file of summaries"))?;
     let mut report = Report::new(selection.root.clone(), sources.shard);
-    let translator =
-        Translator::new(&database, Translation { without_wrapv: arguments.without_wrapv, takes_ir: false });
-    let Plan { jobs, skipped, failures, digest } = plan(&database, &selection, &translator, sources.shard);
+    let Plan { jobs, skipped, failures, caveats, digest } =
+        plan(&database, &selection, &translator, &clang, sources.shard);
+    translator.compilers.mention_unmatched(PROGRAM);
+    report.notes.extend(caveats.into_iter().map(|(file, caveat)| Note::of(file, caveat)));
     (report.partial, report.database) = (sources.is_partial(), Some(digest));
     (report.skipped, report.failures) = (skipped, failures);
     let has_work = jobs.iter().any(Job::is_reported) || !report.failures.is_empty() || sources.shard.is_some();
@@ -46,7 +51,7 @@ pub fn scan(arguments: &Scan, outputs: &Outputs) -> Result<Option<Report>> {
     let given = exchange::read(&arguments.summaries, &run, &report.root)?;
     let analyser = Analyser { clang: &clang, options, libraries: Libraries::default() };
     let chosen = choose(&jobs, arguments);
-    let slots = chosen.iter().flat_map(|&index| [false, true].map(|is_linked| runner::slot(&jobs[index], is_linked)));
+    let slots = chosen.iter().flat_map(|&index| Round::ALL.map(|round| round.slot(&jobs[index])));
     let cache = Cache::open(PROGRAM, setup, &clang, slots);
     let runner = Runner { jobs: &jobs, threads: sources.threads(), analyser, cache };
 
@@ -65,10 +70,8 @@ pub fn scan(arguments: &Scan, outputs: &Outputs) -> Result<Option<Report>> {
             outcomes.insert(index, outcome.map(|done| Done { is_reused: done.is_reused && was_reused, ..done }));
         }
     }
-    add_outcomes(&mut report, &jobs, outcomes);
-    report.findings.retain(|finding| !selection.excludes(finding.place.file.as_ref()));
-    report.undecided.retain(|undecided| !selection.excludes(undecided.file.as_ref()));
-    report.notes.retain(|note| !selection.excludes(note.file.as_ref()));
+    runner.ask_gcc(&mut outcomes)?;
+    add_outcomes(&mut report, &jobs, &selection, outcomes);
     report.normalise();
     Ok(Some(report))
 }
@@ -112,16 +115,18 @@ fn link<'a>(
     Ok(reported.filter_map(|(place, index)| Some((index, project.imports_for(place)?))).collect())
 }
 
-fn add_outcomes(report: &mut Report, jobs: &[Job], outcomes: Outcomes) {
+fn add_outcomes(report: &mut Report, jobs: &[Job], selection: &Selection, outcomes: Outcomes) {
     let (mut ignored, mut reused, mut unread) = (BTreeSet::new(), 0, Vec::new());
     for (index, outcome) in outcomes {
         let (job, file) = (&jobs[index], files::relative(jobs[index].source, &report.root));
         match outcome {
             Ok(_) if !job.is_reported() => {}
             Ok(Done { analysis, is_reused }) => {
-                records::add_to(report, &analysis.records, job.source, &job.command.directory);
-                report.analysed.push(file);
-                ignored.extend(analysis.reading.ignored);
+                let shows = |file: &str| selection.shows(job.source, file.as_ref());
+                records::add_to(report, &analysis.records, job.source, &job.command.directory, shows);
+                report.analysed.extend(selection.covered_by(job.source));
+                report.notes.extend(analysis.reading.concessions.caveat().map(|caveat| Note::of(file, caveat)));
+                ignored.extend(analysis.reading.concessions.ignored);
                 reused += usize::from(is_reused);
             }
             Err(_) if !job.is_reported() => unread.push(file),

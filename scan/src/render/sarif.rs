@@ -73,6 +73,7 @@ fn result(finding: &Finding, repeat: u32) -> sarif::Result {
     let properties = [
         ("kinds", finding.kinds.clone().into()),
         ("verdict", finding.verdict.clone().into()),
+        ("compiler", finding.compiler.clone().into()),
         ("input", finding.input.clone().into()),
     ];
     sarif::Result::builder()
