@@ -128,8 +128,8 @@ impl Speaker<'_> {
             Topic::InternalError(text) => ("Skipped", skipped(format!("internal error: {text}"))),
             Topic::UnmodelledType => (
                 "Unmodelled",
-                say("vectors, integers wider than 128 bits and non-IEEE floats are not modelled; \
-                     operations on them, from here on, may give any value"),
+                say("vectors, pointers to member functions, integers wider than 128 bits and non-IEEE floats are not \
+                     modelled; operations on them, from here on, may give any value"),
             ),
             Topic::LostVariables => (
                 "Unmodelled",
