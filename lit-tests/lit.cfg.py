@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -66,6 +67,8 @@ wanted = [
     "z3",
     "chromium",
     "dpkg-deb",
+    "avr-gcc",
+    "arm-none-eabi-gcc",
 ]
 config.available_features.update(tool for tool in [*wanted, "llvm-stress"] if shutil.which(tool, path=path))
 resources = subprocess.check_output([clang, "-print-resource-dir"], text=True).strip()
@@ -78,6 +81,13 @@ for feature, flags, probe in [
     command = [clang, *flags, "-fsyntax-only", "-xc++", "-"]
     if subprocess.run(command, input=probe, text=True, capture_output=True).returncode == 0:
         config.available_features.add(feature)
+# .ci/run installs a CMake that knows C++ modules, since Debian 12's is too old.
+for cmake in [shutil.which("cmake", path=path), f"{stage}/../python/bin/cmake"]:
+    if cmake and os.path.exists(cmake) and os.path.exists(f"{llvm_bin}/clang-scan-deps"):
+        numbers = re.findall(r"\d+", subprocess.check_output([cmake, "--version"], text=True))
+        if (int(numbers[0]), int(numbers[1])) >= (3, 28):
+            config.available_features.add("cmake-with-modules")
+            config.environment["CMAKE_WITH_MODULES"] = cmake
 if os.environ.get("STACK_TEST_PACKAGES"):
     config.available_features.add("packages")
 if len(glob.glob(f"{stage}/../llvm-*/lib/libstack.so")) > 1:

@@ -76,11 +76,20 @@ list_missing() {
       for tool in git cmake make meson ccache parallel rsync vim csmith z3; do want $tool has $tool; done
       want libtool-bin has libtool
       want ninja-build has ninja
+      want "clang-tools-$llvm" test -x "$llvm_bin/clang-scan-deps"
       want libcsmith-dev test -d /usr/include/csmith
       # Ubuntu has Chromium only as a snap.
       grep -qsi ubuntu /etc/os-release || want chromium has chromium
       # Installing sshd starts it, which nobody expects of a test command on their own machine.
       [[ -z ${CI:-} ]] || want openssh-server test -x /usr/sbin/sshd
+      # The cross compilers take gigabytes.
+      if [[ ${CI:-} ]]; then
+        want gcc-avr has avr-gcc
+        want avr-libc test -d /usr/lib/avr/include
+        want gcc-arm-none-eabi has arm-none-eabi-gcc
+        want libnewlib-arm-none-eabi test -d /usr/include/newlib
+        want libstdc++-arm-none-eabi-dev test -d /usr/include/newlib/c++
+      fi
       # Each version of libc++ removes the others.
       [[ -z ${CI:-} ]] || want "libc++-$llvm-dev" test -d "$llvm_bin/../include/c++/v1"
       ;;
