@@ -24,16 +24,16 @@ pub struct Comparison<'a> {
 
 pub enum Versions {
     /// Before and after the optimiser.
-    Optimised(Command),
+    Optimised(Box<Command>),
     /// The older file and the newer.
-    Edited([Command; 2]),
+    Edited(Box<[Command; 2]>),
 }
 
 impl Versions {
     pub fn commands(&self) -> &[Command] {
         match self {
-            Versions::Optimised(command) => std::slice::from_ref(command),
-            Versions::Edited(commands) => commands,
+            Versions::Optimised(command) => std::slice::from_ref(&**command),
+            Versions::Edited(commands) => &**commands,
         }
     }
 
@@ -91,8 +91,8 @@ pub fn of_jobs<'a>(jobs: Vec<Job<'a>>, older: Option<Command>, request: &Request
         command
     };
     let compare = |Job { source, command, .. }| match older.clone() {
-        Some(older) => Comparison { source, versions: Versions::Edited([adapt(older), adapt(command)]) },
-        None => Comparison { source, versions: Versions::Optimised(adapt(command)) },
+        Some(older) => Comparison { source, versions: Versions::Edited([adapt(older), adapt(command)].into()) },
+        None => Comparison { source, versions: Versions::Optimised(adapt(command).into()) },
     };
     let comparisons: Vec<Comparison> = jobs.into_iter().map(compare).collect();
     if !removed.is_empty() {

@@ -30,7 +30,8 @@ pub struct Module<'a> {
 pub fn modules<'a>(clang: &Clang, versions: &'a Versions) -> Result<(Modules<'a>, Vec<Reading>)> {
     let nowhere = Path::new("/dev/null");
     match versions {
-        Versions::Edited([old, new]) => {
+        Versions::Edited(commands) => {
+            let [old, new] = &**commands;
             let (first, old_reading) = module(clang, old, "export", nowhere)?;
             let (second, new_reading) = module(clang, new, "export", nowhere)?;
             let layout = |Module { export, .. }: &Module| (export.pointer_width, export.symbols.is_big_endian);
