@@ -34,7 +34,7 @@ command=${1:-} llvm='' prefix='' extra=()
 while (($#)); do
   case $1 in
     --llvm=* | --prefix=*) set -- "${1%%=*}" "${1#*=}" "${@:2}" && continue ;;
-    --llvm) llvm=${2:-} && is_supported "$llvm" || fail "--llvm takes a version from $supported" ;;
+    --llvm) llvm=${2:-}; is_supported "$llvm" || fail "--llvm takes a version from $supported" ;;
     --prefix) prefix=${2:-} && [[ $prefix ]] || fail "--prefix takes a directory" ;;
     *) [[ $command =~ ^(test|bench|mutants)$ ]] || fail "unknown argument '$1'; run ./x for help"
        extra+=("$1") && shift && continue ;;
