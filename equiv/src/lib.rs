@@ -14,7 +14,7 @@ mod replay;
 mod symbolic;
 mod verdict;
 
-pub use compare::{DEFAULT_BUDGET, compare, prove};
+pub use compare::{DEFAULT_BUDGET, compare, prove, prove_repair};
 pub use pair::{Change, Identity, Origin, Pair, Version};
 pub use replay::{DEFAULT_EFFORT, find_difference, tell_mutant_apart};
 pub use verdict::{Cause, Difference, Reliance, Suspicion, Verdict};

@@ -14,6 +14,8 @@ pub type Line = (Kind, Option<(FileId, u32)>);
 pub struct Assumptions {
     /// `None` allows all.
     pub allowed: Option<BTreeSet<Line>>,
+    /// These are never allowed. Each has its line and column.
+    pub waived: Vec<(Kind, u32, u32)>,
     pub met: BTreeMap<Line, Cause>,
     /// Those of earlier attempts too.
     ever_met: BTreeSet<Line>,
@@ -22,7 +24,8 @@ pub struct Assumptions {
 impl Assumptions {
     pub fn allows(&mut self, kind: Kind, position: Option<Position>, message: &'static str) -> bool {
         let line = (kind, position.map(|position| (position.file, position.line)));
-        let is_allowed = self.allowed.as_ref().is_none_or(|allowed| allowed.contains(&line));
+        let is_waived = position.is_some_and(|at| self.waived.contains(&(kind, at.line, at.column)));
+        let is_allowed = !is_waived && self.allowed.as_ref().is_none_or(|allowed| allowed.contains(&line));
         if is_allowed {
             self.met.entry(line).or_insert(Cause { kind, position, message });
             self.ever_met.insert(line);

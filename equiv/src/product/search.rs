@@ -1,6 +1,7 @@
 //! Tries other invariants and alignments for the loops near a failure, and keeps each change that gets further.
 
 use stack_ir::BlockId;
+use stack_kinds::Kind;
 
 use super::failure::{Failure, OUT_OF_BUDGET};
 use super::plan::Plan;
@@ -64,6 +65,13 @@ impl<'a> Prover<'a> {
             }
         }
         Err(failure)
+    }
+
+    /// Whether a proof that has been found also holds with only the assumptions of the kinds that are kept.
+    pub fn holds_with(&mut self, keeps: impl Fn(Kind) -> bool) -> bool {
+        let allowed = self.engine.assumptions.met.keys().filter(|line| keeps(line.0)).copied().collect();
+        self.engine.assumptions.allowed = Some(allowed);
+        self.attempt(Rigour::Equality).is_ok()
     }
 
     /// Fails with how far it got.
