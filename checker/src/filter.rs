@@ -1,12 +1,10 @@
-//! The rules for findings that need the whole translation unit: repeats, templates and `NOLINT`.
+//! The rules for findings that need the whole translation unit: repeats and templates.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use stack_ir::{FileId, GlobalId, Position, Symbols};
-use stack_source::Suppressions;
+use stack_ir::{GlobalId, Position, Symbols};
 
 use crate::host::Host;
-use crate::report::{Finding, Note, Topic};
-use crate::sources::Sources;
+use crate::report::Finding;
 
 /// What is wrong in a callee by itself is reported there, and not at each call.
 pub(crate) fn drop_repeats_of_callees(findings: &mut Vec<Finding>) {
@@ -45,28 +43,6 @@ pub(crate) fn drop_disputed_instantiations(findings: &mut Vec<Finding>, host: &m
         }
     }
     findings.retain(|finding| !disputed.contains(&finding.position));
-}
-
-/// Returns a note for each comment that suppresses nothing because it has no partner.
-pub(crate) fn drop_suppressed(findings: &mut Vec<Finding>, symbols: &Symbols, sources: &Sources) -> Vec<Note> {
-    let (mut by_file, mut notes) = (FxHashMap::<FileId, Suppressions>::default(), Vec::new());
-    findings.retain(|finding| {
-        let Some(position) = finding.position else { return true };
-        let suppressions = by_file.entry(position.file).or_insert_with(|| {
-            let read = sources.text(symbols, position.file).map(|text| Suppressions::read(&text)).unwrap_or_default();
-            let note = |&line| Note {
-                function: finding.function,
-                position: Some(Position { line, column: 1, ..position }),
-                topic: Topic::UnmatchedNolint,
-            };
-            notes.extend(read.unmatched.iter().map(note));
-            read
-        });
-        let kinds: Vec<&str> = finding.kinds.iter().map(|kind| kind.name()).collect();
-        let mut places = [Some(position), finding.statement].into_iter().flatten();
-        !places.any(|place| place.file == position.file && suppressions.covers(place.line, &kinds))
-    });
-    notes
 }
 
 pub(crate) fn keep_one_at_each_place(findings: &mut Vec<Finding>) {

@@ -38,6 +38,11 @@ pub trait Files {
     fn is_file(&self, path: &Path) -> bool;
 
     fn read(&self, path: &Path) -> Option<Vec<u8>>;
+
+    /// The directories of the project's headers, and the files that are included before the source.
+    fn search_path(&self) -> (Vec<PathBuf>, Vec<PathBuf>) {
+        Default::default()
+    }
 }
 
 /// A question about what the optimiser does with the instruction `number` of `function`.

@@ -24,6 +24,7 @@ mod report;
 mod rules;
 mod sources;
 mod stages;
+mod suppress;
 #[cfg(test)]
 mod testing;
 mod unit;

@@ -13,6 +13,7 @@ use crate::prepare::Preparer;
 use crate::report::{Finding, Note, Remark, Speaker, Topic, Verdict};
 use crate::sources::Sources;
 use crate::stages::{Outcome, Stages};
+use crate::suppress::drop_suppressed;
 
 /// What is wanted besides the findings, and what is known of other files.
 #[derive(Clone, Default)]
@@ -70,7 +71,9 @@ pub fn analyse(host: &mut dyn Host, files: &dyn Files, options: &Options, settin
     if !options.pedantic {
         filter::drop_disputed_instantiations(&mut findings, host, &functions);
     }
-    notes.extend(filter::drop_suppressed(&mut findings, host.symbols(), sources));
+    if let Some(&anchor) = functions.first() {
+        notes.extend(drop_suppressed(&mut findings, anchor, host.symbols(), sources));
+    }
     filter::keep_one_at_each_place(&mut findings);
     if setting.is_flagless {
         findings.iter_mut().for_each(|finding| finding.verdict = Some(Verdict::KeptByFlags));

@@ -13,7 +13,7 @@ use stack_summary::Place;
 use crate::host::Files;
 
 pub(crate) struct Sources<'a> {
-    files: &'a dyn Files,
+    pub files: &'a dyn Files,
     system_prefixes: &'a [PathBuf],
     current_directory: PathBuf,
     texts: RefCell<FxHashMap<FileId, Option<Rc<SourceText>>>>,

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use stack_project::cache::Slot;
+use stack_project::clang::remove_spoiling;
 use stack_project::command::Command;
 use stack_project::database::Database;
 use stack_project::plan::Job;
@@ -81,7 +82,7 @@ pub fn named_commands(database: &Database, translator: &Translator) -> Result<Ve
 pub fn of_jobs<'a>(jobs: Vec<Job<'a>>, older: Option<Command>, request: &Request) -> Vec<Comparison<'a>> {
     let mut removed = BTreeSet::new();
     let mut adapt = |mut command: Command| {
-        removed.extend(flags::remove_spoiling(&mut command));
+        removed.extend(remove_spoiling(&mut command));
         let needs_level = match request.before {
             // Only a compile that optimises marks types and lifetimes.
             Some(_) => !flags::optimises(&command),

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, ensure};
 use stack_equivalence::{Change, Origin};
 use stack_ir::Export;
 use stack_project::clang::{Clang, Reading};
@@ -59,21 +59,13 @@ fn module<'a>(clang: &Clang, command: &'a Command, option: &str, bitcode: &Path)
 }
 
 fn export(clang: &Clang, command: &Command, option: &str, bitcode: &Path) -> Result<(Export, Reading)> {
-    let scratch = process::scratch()?;
-    let path = scratch.path().join("export");
     let may_lose_target = command.file.extension().is_some_and(|it| it == "bc") && !flags::names_target(command);
-    let compiled = clang.compile(command, scratch.path(), |clang| {
-        clang.args(may_lose_target.then_some("-Werror=override-module"));
-        clang.args(["-gline-tables-only", "-fno-discard-value-names", "-o"]).arg(bitcode);
-        clang.env("STACK_EXPORT", &path).env("STACK_OPTIONS", option);
-    });
-    let reading = compiled.map_err(|error| match error.to_string().contains("override-module") {
+    let exported =
+        clang.export(command, option, may_lose_target.then_some("-Werror=override-module").as_slice(), bitcode);
+    exported.map_err(|error| match error.to_string().contains("override-module") {
         true => anyhow!("{} is not for clang's default target; name its own with --target", command.file.display()),
         false => error,
-    })?;
-    let json = std::fs::read(&path).context("the plugin did not run; a flag may have turned LLVM's passes off")?;
-    let export = serde_json::from_slice(&json).context("cannot read the plugin's export; is it of this release?")?;
-    Ok((export, reading))
+    })
 }
 
 /// Clang would give a module of IR its own default target, and so change the sizes of its types.

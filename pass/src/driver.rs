@@ -14,10 +14,11 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::fmt::format::FmtSpan;
 use tracing_subscriber::prelude::*;
 
+use crate::disk::Disk;
 use crate::exchange::Exchange;
 use crate::export::{self, Request};
 use crate::flagless;
-use crate::host::{Disk, LlvmHost};
+use crate::host::LlvmHost;
 use crate::llvm::bridge::{self, Diagnostic, Piece, Severity};
 use crate::llvm::{self, Module, Value};
 use crate::symbols::SymbolTable;
@@ -62,7 +63,7 @@ pub fn run_pass(mut module: Pin<&mut bridge::Module>, name: &str, level: &str) -
 /// The handle of each instruction that has a condition, and its text.
 fn annotations(module: Module, level: &str) -> Vec<(usize, String)> {
     let mut host = LlvmHost { table: SymbolTable::new(module), level, dialect: Dialect::default() };
-    let annotations = stack_checker::annotate(&mut host, &Disk);
+    let annotations = stack_checker::annotate(&mut host, &Disk::default());
     let instructions =
         host.instructions(&annotations.iter().map(|note| (note.function, note.number)).collect::<Vec<_>>());
     let texts = annotations.iter().map(|note| format!("{}: {}", note.kind, note.condition));
@@ -89,12 +90,13 @@ fn check(module: Module, options: &Options, level: &str) -> Result<(), Box<dyn E
     }
     // A real build never takes part in it.
     let exchange = Exchange::from_environment().filter(|_| options.discard_module);
-    let imports = exchange.as_ref().map(Exchange::read).transpose()?.unwrap_or_default();
+    let (imports, overlay) = exchange.as_ref().map(Exchange::read).transpose()?.unwrap_or_default();
+    let disk = Disk { overlay };
     let exports = exchange.is_some() && imports.is_empty();
     let setting = Setting { counts: listeners.analysis, exports, imports, is_flagless: false };
     let mut host = LlvmHost { table: SymbolTable::new(module), level, dialect: options.dialect };
     let other_setting = options.ignore_flags.then(|| Setting { counts: false, is_flagless: true, ..setting.clone() });
-    let (remarks, mut unit) = stack_checker::analyse(&mut host, &Disk, options, setting);
+    let (remarks, mut unit) = stack_checker::analyse(&mut host, &disk, options, setting);
     let places: HashSet<_> = remarks.iter().map(|remark| (remark.category, remark.location.clone())).collect();
     remarks.into_iter().for_each(|remark| emit(host.table.value_of(remark.function), remark, options));
 
@@ -108,7 +110,7 @@ fn check(module: Module, options: &Options, level: &str) -> Result<(), Box<dyn E
             Ok(Some(parsed)) => {
                 let dialect = Dialect { pointers_wrap: None, ..options.dialect };
                 let copy = LlvmHost { table: SymbolTable::new(Module(parsed.module())), level, dialect };
-                unit = check_flagless(module, copy, options, setting, &places);
+                unit = check_flagless(module, copy, &disk, options, setting, &places);
             }
             Err(reason) => emit_skipped(module, format!("ignore-flags was not applied: {reason}")),
         }
@@ -120,11 +122,12 @@ fn check(module: Module, options: &Options, level: &str) -> Result<(), Box<dyn E
 fn check_flagless(
     module: Module,
     mut copy: LlvmHost,
+    disk: &Disk,
     options: &Options,
     setting: Setting,
     known: &HashSet<(Category, Option<Location>)>,
 ) -> Unit {
-    let (remarks, unit) = stack_checker::analyse(&mut copy, &Disk, options, setting);
+    let (remarks, unit) = stack_checker::analyse(&mut copy, disk, options, setting);
     let functions: HashMap<String, Value> = module.functions().map(|function| (function.name(), function)).collect();
     let mut is_new = false;
     for remark in remarks {

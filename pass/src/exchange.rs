@@ -1,5 +1,6 @@
 //! The files through which `stack-scan` and the plugin tell each other of functions. They change with each release.
 
+use std::collections::HashMap;
 use std::error::Error;
 use std::path::PathBuf;
 
@@ -12,7 +13,8 @@ impl Exchange {
         std::env::var_os("STACK_EXCHANGE").map(|directory| Exchange(directory.into()))
     }
 
-    pub fn read(&self) -> Result<Imports, Box<dyn Error>> {
+    /// Also gives the copies that stand in for files.
+    pub fn read(&self) -> Result<(Imports, HashMap<PathBuf, PathBuf>), Box<dyn Error>> {
         Ok(serde_json::from_slice(&std::fs::read(self.0.join("imports"))?)?)
     }
 

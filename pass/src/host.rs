@@ -1,9 +1,8 @@
-//! LLVM and the file system, as the checker needs them.
+//! LLVM, as the checker needs it.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
 
-use stack_checker::{Dialect, Files, Host, Probe, Question};
+use stack_checker::{Dialect, Host, Probe, Question};
 use stack_ir::{Function, GlobalId, Symbols};
 
 use crate::lift;
@@ -76,21 +75,5 @@ impl Host for LlvmHost<'_> {
     fn print(&mut self, text: &str) {
         // A closed standard error must not fail the compile.
         _ = std::io::stderr().write_all(text.as_bytes());
-    }
-}
-
-pub struct Disk;
-
-impl Files for Disk {
-    fn current_directory(&self) -> PathBuf {
-        std::env::current_dir().unwrap_or_default()
-    }
-
-    fn is_file(&self, path: &Path) -> bool {
-        path.is_file()
-    }
-
-    fn read(&self, path: &Path) -> Option<Vec<u8>> {
-        std::fs::read(path).ok()
     }
 }

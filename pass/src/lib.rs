@@ -2,6 +2,7 @@
 
 #![deny(unsafe_code)]
 
+mod disk;
 mod driver;
 #[allow(unsafe_code)]
 mod entry;

@@ -1,5 +1,6 @@
 //! One compile, as clang is to run it.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use crate::language::{Language, is_among};
@@ -22,6 +23,8 @@ pub struct Command {
     /// Whether it may import C++20 modules, or be one.
     pub uses_modules: bool,
     pub caveats: Vec<Caveat>,
+    /// The copies that it reads in place of some files.
+    pub overlay: BTreeMap<PathBuf, PathBuf>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

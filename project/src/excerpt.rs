@@ -28,6 +28,10 @@ pub struct Excerpt {
 }
 
 impl Place {
+    pub fn key(&self) -> (&str, usize, usize) {
+        (&self.file, self.line, self.column)
+    }
+
     /// The line of the place itself.
     pub fn source_line(&self) -> Option<&str> {
         let excerpt = self.excerpt.as_ref()?;
@@ -47,6 +51,16 @@ impl Listing {
         Listing { lines: Lines::of(&bytes), bytes }
     }
 
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// A column in bytes as one in characters.
+    pub fn character(&self, line: usize, column: usize) -> Option<usize> {
+        let text = self.line(line)?;
+        Some(decode(&text[..text.len().min(column - 1)]).chars().count() + 1)
+    }
+
     pub fn line(&self, line: usize) -> Option<&[u8]> {
         Some(self.bytes[self.lines.range(line)?].trim_ascii_end())
     }
@@ -57,11 +71,11 @@ impl Listing {
 
     /// The `lines`, for a place in one of them.
     pub fn excerpt_of(&self, lines: RangeInclusive<usize>, line: usize, column: usize) -> Option<Excerpt> {
-        let (own, first_line) = (self.line(line)?, *lines.start());
+        let (character, first_line) = (self.character(line, column)?, *lines.start());
         let lines = lines.filter_map(|line| self.line(line));
         Some(Excerpt {
             first_line,
-            character: decode(&own[..own.len().min(column - 1)]).chars().count() + 1,
+            character,
             lines: lines.map(|line| decode(line).chars().take(LONGEST_LINE).collect()).collect(),
         })
     }

@@ -19,6 +19,7 @@ pub mod language;
 mod lookups;
 pub mod memo;
 pub mod outputs;
+pub mod overlay;
 pub mod parallel;
 pub mod plan;
 pub mod process;

@@ -24,10 +24,10 @@ impl Progress {
 
 impl Workers {
     /// Does one task for each source, the largest first. The results are in the order of the tasks.
-    pub fn run<T: Sync, R: Send>(
+    pub fn run<'t, T: Sync, R: Send>(
         &self,
-        tasks: &[T],
-        source: impl Fn(&T) -> &Path + Sync,
+        tasks: &'t [T],
+        source: impl Fn(&'t T) -> &'t Path + Sync,
         work: impl Fn(&T, &Progress) -> R + Sync,
     ) -> Result<Vec<R>> {
         let mut pool = ThreadPoolBuilder::new().num_threads(self.threads.max(1));
@@ -37,7 +37,7 @@ impl Workers {
         let pool = pool.build().with_context(|| format!("cannot start {} threads; see --jobs", self.threads))?;
         let style = ProgressStyle::with_template("{bar:30} {pos}/{len} {wide_msg}").expect("the template is valid");
         let progress = Progress(ProgressBar::new(tasks.len() as u64).with_style(style));
-        let size = |task: &T| source(task).metadata().map_or(0, |file| file.len());
+        let size = |task: &'t T| source(task).metadata().map_or(0, |file| file.len());
         let counted = |task: &T| {
             let result = work(task, &progress);
             progress.0.inc(1);
@@ -50,7 +50,11 @@ impl Workers {
 }
 
 /// Within a task, lets the workers that have no task left help with its parts. The results are in their order.
-pub fn largest_first<T: Sync, R: Send>(parts: &[T], size: impl Fn(&T) -> u64, work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+pub fn largest_first<'t, T: Sync, R: Send>(
+    parts: &'t [T],
+    size: impl Fn(&'t T) -> u64,
+    work: impl Fn(&T) -> R + Sync,
+) -> Vec<R> {
     let mut order: Vec<usize> = (0..parts.len()).collect();
     order.sort_by_cached_key(|&index| Reverse(size(&parts[index])));
     let mut results: Vec<_> = order.into_iter().par_bridge().map(|index| (index, work(&parts[index]))).collect();

@@ -28,7 +28,7 @@ pub struct Plan<'a> {
     pub digest: String,
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Failure {
     pub file: String,
     pub reason: String,

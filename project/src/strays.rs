@@ -32,7 +32,12 @@ pub fn place(database: &mut Database, sources: &Sources, translator: &Translator
         &database.entries,
         |entry| &entry.source,
         |entry, _| {
-            let command = may_include(entry, &strays).then(|| translator.translate(entry).ok()).flatten().flatten();
+            let command = strays
+                .iter()
+                .any(|stray| may_include(&entry.source, stray))
+                .then(|| translator.translate(entry).ok())
+                .flatten()
+                .flatten();
             let inputs = command.and_then(|command| clang.inputs(&command, None).ok()).unwrap_or_default();
             let inputs = inputs.iter().map(|input| files::resolve(input));
             BTreeSet::from_iter(inputs.filter(|input| strays.iter().any(|stray| input.starts_with(stray))))
@@ -44,33 +49,32 @@ pub fn place(database: &mut Database, sources: &Sources, translator: &Translator
     }
     let homeless =
         strays.iter().filter(|&stray| stray.is_file() && !hosts.values().any(|guests| guests.contains(stray)));
-    let borrowed = Vec::from_iter(homeless.filter_map(|stray| borrow(database, stray)));
+    let borrowed = Vec::from_iter(homeless.filter_map(|stray| Some(borrow(database, stray)?.1)));
     database.entries.extend(borrowed);
     Ok(hosts)
 }
 
 /// A source is only included by one that names it, which saves preprocessing all others.
-fn may_include(entry: &Entry, strays: &BTreeSet<PathBuf>) -> bool {
-    strays.iter().any(|stray| Language::of_source(stray).is_none()) || {
-        let text = std::fs::read(&entry.source).unwrap_or_default();
-        strays
-            .iter()
-            .filter_map(|stray| stray.file_name())
-            .any(|name| memchr::memmem::find(&text, name.as_bytes()).is_some())
-    }
+pub fn may_include(source: &Path, stray: &Path) -> bool {
+    let name = stray.file_name().unwrap_or_default().as_bytes();
+    Language::of_source(stray).is_none()
+        || memchr::memmem::find(&std::fs::read(source).unwrap_or_default(), name).is_some()
 }
 
-/// The entry of the nearest source in the same language, and of those the one with the most similar name.
-fn borrow(database: &Database, stray: &Path) -> Option<Entry> {
+/// It is greater for a nearer source, and among those for a more similar name.
+pub fn likeness(source: &Path, stray: &Path) -> impl Ord + use<> {
+    let directories = source.components().zip(stray.components()).take_while(|(a, b)| a == b).count();
+    let [own, other] = [source, stray].map(|path| path.file_name().unwrap_or_default().as_bytes());
+    let letters = own.iter().zip(other).take_while(|(a, b)| a == b).count();
+    (directories, source.parent() == stray.parent(), letters, std::cmp::Reverse(source.to_owned()))
+}
+
+/// The likest source in the same language, and an entry with its command.
+pub fn borrow<'a>(database: &'a Database, stray: &Path) -> Option<(&'a Path, Entry)> {
     let is_either = stray.extension().is_some_and(|extension| extension == "h");
     let language = Language::of_source(stray).or(language::is_header(stray).then_some(Language::Cpp))?;
     let fits = |entry: &&Entry| Language::of_source(&entry.source).is_some_and(|own| own == language || is_either);
-    let likeness = |entry: &&Entry| {
-        let directories = entry.source.components().zip(stray.components()).take_while(|(a, b)| a == b).count();
-        let [own, other] = [&entry.source, stray].map(|path| path.file_name().unwrap_or_default().as_bytes());
-        let letters = own.iter().zip(other).take_while(|(a, b)| a == b).count();
-        (directories, entry.source.parent() == stray.parent(), letters, std::cmp::Reverse(entry.source.clone()))
-    };
-    let lender = database.entries.iter().filter(fits).max_by_key(likeness)?;
-    Some(Entry { file: stray.into(), source: stray.into(), lender: Some(lender.file.clone()), ..lender.clone() })
+    let lender = database.entries.iter().filter(fits).max_by_key(|entry| likeness(&entry.source, stray))?;
+    let entry = Entry { file: stray.into(), source: stray.into(), lender: Some(lender.file.clone()), ..lender.clone() };
+    Some((&lender.source, entry))
 }

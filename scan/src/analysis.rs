@@ -43,7 +43,7 @@ impl Analyser<'_> {
     pub fn analyse(&self, command: &Command, imports: &Imports) -> Result<Analysis> {
         let directory = process::scratch()?;
         let scratch = directory.path();
-        std::fs::write(scratch.join("imports"), serde_json::to_vec(imports)?)?;
+        std::fs::write(scratch.join("imports"), serde_json::to_vec(&(imports, &command.overlay))?)?;
         let options = [command.options.join(","), self.options.clone(), "discard-module".into()].join(",");
         let reading = self.clang.compile(command, scratch, |clang| {
             clang

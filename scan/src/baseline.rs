@@ -1,5 +1,6 @@
 //! The findings that a project has accepted. They are known by fingerprint, so lines may move.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::path::Path;
 
@@ -8,29 +9,19 @@ use serde::{Deserialize, Serialize};
 use stack_project::{files, outputs};
 
 use crate::cli::PROGRAM;
-use crate::report::{Finding, Report, either};
+use crate::fingerprint;
+use crate::report::{Accepted, Finding, Report, either};
 
 const VERSION: u32 = 1;
+/// Among more findings with one fingerprint than this, the first ones are taken to be the accepted.
+const MOST_LOOKALIKES: usize = 500;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Baseline {
     version: u32,
     /// One entry for each finding, so that a second one that looks the same is still new.
-    accepted: Vec<Entry>,
-}
-
-/// The function, kinds and check are for whoever reviews the file.
-#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-struct Entry {
-    file: String,
-    function: String,
-    kinds: Vec<String>,
-    check: Option<String>,
-    fingerprint: String,
-    /// As in [`Finding`].
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    included: Option<bool>,
+    accepted: Vec<Accepted>,
 }
 
 impl Baseline {
@@ -43,19 +34,19 @@ impl Baseline {
     pub fn of(report: &Report, old: Option<Baseline>) -> Baseline {
         let entry = |finding: &Finding| {
             let Finding { place, function, kinds, check, fingerprint, included, .. } = finding.clone();
-            Entry { file: place.file, function, kinds, check, fingerprint, included }
+            let surroundings = fingerprint::surroundings(&place);
+            Accepted { file: place.file, function, kinds, check, fingerprint, included, surroundings }
         };
-        let mut accepted: Vec<Entry> = report.findings.iter().chain(&report.baselined).map(entry).collect();
-        if report.partial || report.shard.is_some() || !report.failures.is_empty() {
+        let mut accepted: Vec<Accepted> = report.findings.iter().chain(&report.baselined).map(entry).collect();
+        if !report.is_whole() {
             let mut found_again: HashMap<String, Vec<usize>> = HashMap::new();
             for (index, entry) in accepted.iter().enumerate() {
                 found_again.entry(entry.fingerprint.clone()).or_default().push(index);
             }
             for entry in old.into_iter().flat_map(|old| old.accepted) {
-                let is_covered = entry.included == Some(false) && report.analysed.binary_search(&entry.file).is_ok();
                 match found_again.get_mut(&entry.fingerprint).and_then(Vec::pop) {
                     Some(index) => accepted[index].included = either(accepted[index].included, entry.included),
-                    None if is_covered => {}
+                    None if covers(report, &entry) => {}
                     None => accepted.push(entry),
                 }
             }
@@ -69,12 +60,43 @@ impl Baseline {
     }
 
     pub fn apply(&self, report: &mut Report) {
-        let mut left: HashMap<&str, usize> = HashMap::new();
-        self.accepted.iter().for_each(|entry| *left.entry(&entry.fingerprint).or_default() += 1);
         report.findings.append(&mut report.baselined);
         report.normalise();
-        (report.baselined, report.findings) = report.findings.drain(..).partition(|finding| {
-            left.get_mut(finding.fingerprint.as_str()).filter(|left| **left > 0).map(|left| *left -= 1).is_some()
-        });
+        let mut groups: HashMap<&str, (Vec<&Accepted>, Vec<usize>)> = HashMap::new();
+        self.accepted.iter().for_each(|entry| groups.entry(&entry.fingerprint).or_default().0.push(entry));
+        // A finding that a revision already had is the accepted one, rather than its new twin.
+        let all = Vec::from_iter(report.existing.iter().chain(&report.findings));
+        for (index, finding) in all.iter().enumerate() {
+            groups.entry(&finding.fingerprint).or_default().1.push(index);
+        }
+        let (mut is_accepted, mut gone) = (vec![false; all.len()], Vec::new());
+        for (entries, found) in groups.into_values() {
+            let surroundings = Vec::from_iter(found.iter().map(|&index| fingerprint::surroundings(&all[index].place)));
+            let mut pairs = Vec::from_iter((0..entries.len().min(found.len())).map(|at| (at, at)));
+            if entries.len() != found.len() && entries.len().max(found.len()) <= MOST_LOOKALIKES {
+                pairs =
+                    (0..entries.len()).flat_map(|entry| (0..found.len()).map(move |other| (entry, other))).collect();
+                pairs.sort_by_key(|&(entry, other)| {
+                    let likeness = fingerprint::likeness(&entries[entry].surroundings, &surroundings[other]);
+                    (found[other] >= report.existing.len(), Reverse(likeness))
+                });
+            }
+            let mut unused = Vec::from_iter(entries.into_iter().map(Some));
+            for (entry, other) in pairs {
+                is_accepted[found[other]] = is_accepted[found[other]] || unused[entry].take().is_some();
+            }
+            gone.extend(
+                unused.into_iter().flatten().filter(|entry| report.is_whole() || covers(report, entry)).cloned(),
+            );
+        }
+        let mut is_accepted = is_accepted.into_iter().skip(report.existing.len());
+        (report.baselined, report.findings) = report.findings.drain(..).partition(|_| is_accepted.next() == Some(true));
+        gone.sort();
+        report.gone = gone;
     }
+}
+
+/// Whether a run that leaves out some commands would have found it.
+fn covers(report: &Report, entry: &Accepted) -> bool {
+    entry.included == Some(false) && report.analysed.binary_search(&entry.file).is_ok()
 }

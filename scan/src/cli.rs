@@ -25,6 +25,10 @@ pub struct Arguments {
           value_parser = PossibleValuesParser::new(Kind::ALL.iter().map(|kind| kind.name())))]
     pub explain: Option<String>,
 
+    /// Run as a language server, on standard input and output
+    #[arg(long, conflicts_with_all = ["files", "shard", "diff", "fix", "fix_diff", "write_summaries", "summaries", "output", "write_baseline"])]
+    pub lsp: bool,
+
     #[command(flatten)]
     pub scan: Scan,
 
@@ -54,6 +58,26 @@ pub enum Action {
 pub struct Scan {
     #[command(flatten)]
     pub sources: Sources,
+
+    /// Report only what the working tree has and this git revision does not
+    #[arg(long, value_name = "REV", conflicts_with_all = ["shard", "summaries", "write_summaries", "write_baseline", "unused_suppressions"])]
+    pub diff: Option<String>,
+
+    /// Apply the proved fixes to the sources, and report what is left
+    #[arg(long, conflicts_with_all = ["shard", "summaries", "write_summaries"])]
+    pub fix: bool,
+
+    /// Print the proved fixes as a patch, in place of the report
+    #[arg(long, conflicts_with_all = ["fix", "shard", "summaries", "write_summaries", "format", "write_baseline"])]
+    pub fix_diff: bool,
+
+    /// Spend no time on the fixes that JSON, SARIF, HTML and the language server carry
+    #[arg(long, conflicts_with_all = ["fix", "fix_diff"])]
+    pub no_fixes: bool,
+
+    /// List the NOLINT comments for Stack that suppress nothing
+    #[arg(long)]
+    pub unused_suppressions: bool,
 
     /// Only work out what this shard's functions do, and write that here for --summaries; - is standard output
     #[arg(long, value_name = "FILE", conflicts_with_all = ["summaries", "within_files", "Output"])]

@@ -1,17 +1,19 @@
 //! Reads LLVM's optimisation records, and makes a report of one file's.
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use stack_project::excerpt::{Listing, Place};
 use stack_project::files;
+use stack_project::overlay::Overlay;
+use stack_project::plan::Job;
 
 use crate::fingerprint;
+use crate::line_hash::line_hashes;
 use crate::report::{Category, Cause, Finding, Note, Point, Report, Span, Undecided};
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "PascalCase")]
 pub struct Record {
     name: String,
@@ -20,7 +22,7 @@ pub struct Record {
     args: Vec<BTreeMap<String, String>>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "PascalCase")]
 struct Location {
     file: String,
@@ -44,6 +46,10 @@ impl Record {
 
     pub fn is_unstable_code(&self) -> bool {
         self.name == "UnstableCode"
+    }
+
+    pub fn is_finding(&self) -> bool {
+        self.is_unstable_code() || self.name == "UndefinedBehavior"
     }
 
     pub fn point(&self) -> Option<Point> {
@@ -97,34 +103,40 @@ pub fn parse(yaml: &str) -> Result<Vec<Record>> {
     Ok(records)
 }
 
-/// Adds to `report` what the records say about `source`, which was compiled in `directory`, in the files that it
-/// `shows`.
-pub fn add_to(report: &mut Report, records: &[Record], source: &Path, directory: &Path, shows: impl Fn(&str) -> bool) {
+/// Adds to `report` what the records of a job say, in the files that it `shows`.
+pub fn add_to(report: &mut Report, records: &[Record], job: &Job, overlay: &Overlay, shows: impl Fn(&str) -> bool) {
+    let (source, directory) = (job.source, &job.command.directory);
     let root = report.root.clone();
     let name_of = |file: &str| files::relative(&files::resolve(&directory.join(file)), &root);
     let mut listings: HashMap<String, Listing> = HashMap::new();
-    let mut is_shown = false;
+    let (mut hashes, mut is_shown) = (HashMap::new(), false);
     for record in records {
         let (file, line, column) = match &record.debug_loc {
             Some(at) => (name_of(&at.file), at.line, at.column.max(1)),
             None => (files::relative(source, &root), 1, 1),
         };
+        if record.name == "UsedNolint" {
+            report.used_suppressions.insert((file, line));
+            continue;
+        }
         // A cause goes with its finding.
         is_shown = if record.name == "Cause" { is_shown } else { record.name == "Counts" || shows(&file) };
         if !is_shown {
             continue;
         }
-        let read = || Listing::read(&root.join(&file));
+        let read = || Listing::read(overlay.path_of(&root.join(&file)));
         let place =
             |listing: &Listing| Place { file: file.clone(), line, column, excerpt: listing.excerpt(line, column) };
         match record.name.as_str() {
             "Counts" => {
                 report.summary.checks += record.field("Checks").and_then(|count| count.parse().ok()).unwrap_or(0)
             }
-            "UnstableCode" | "UndefinedBehavior" => {
+            _ if record.is_finding() => {
                 let listing = listings.entry(file.clone()).or_insert_with(read);
                 let included = file != files::relative(source, &root);
-                report.findings.push(finding(record, place(listing), listing.line(line), included));
+                let hashes = hashes.entry(file.clone()).or_insert_with(|| line_hashes(listing.bytes()));
+                let line_hash = hashes.get(line.wrapping_sub(1)).filter(|_| listing.line(line).is_some()).cloned();
+                report.findings.push(Finding { line_hash, ..finding(record, place(listing), listing, included) });
             }
             "Cause" => {
                 let place = place(listings.entry(file.clone()).or_insert_with(read));
@@ -140,9 +152,11 @@ pub fn add_to(report: &mut Report, records: &[Record], source: &Path, directory:
     }
 }
 
-fn finding(record: &Record, place: Place, line: Option<&[u8]>, included: bool) -> Finding {
+fn finding(record: &Record, place: Place, listing: &Listing, included: bool) -> Finding {
+    let in_characters = |at: Point| Some(Point { column: listing.character(at.line, at.column)?, ..at });
     let kinds: Vec<String> = record.field("Kinds").unwrap_or_default().split(',').map(Into::into).collect();
-    let code = record.field("Identity").or_else(|| line.map(fingerprint::code_of)).unwrap_or_default();
+    let code =
+        record.field("Identity").or_else(|| listing.line(place.line).map(fingerprint::code_of)).unwrap_or_default();
     Finding {
         fingerprint: fingerprint::of(&place.file, &record.function, &kinds[0], &code),
         place,
@@ -154,6 +168,11 @@ fn finding(record: &Record, place: Place, line: Option<&[u8]>, included: bool) -
         message: record.field("Message").unwrap_or_else(|| record.text()),
         check: record.field("Check"),
         span: record.span(),
+        span_in_characters: record
+            .span()
+            .and_then(|it| Some(Span { start: in_characters(it.start)?, end: in_characters(it.end)? })),
+        line_hash: None,
+        fix: None,
         becomes: record.field("Becomes"),
         input: record.field("Input"),
         hint: record.field("Hint").unwrap_or_default(),

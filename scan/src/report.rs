@@ -1,5 +1,6 @@
 //! The result of a scan. This is also the JSON format, which `docs/scan.md` describes.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
@@ -9,12 +10,13 @@ use stack_project::excerpt::Place;
 use stack_project::files;
 use stack_project::plan::{self, Failure};
 use stack_project::shard::{self, Coverage, Shard};
+use stack_source::Lines;
 
 use crate::cli::PROGRAM;
 
 const VERSION: u32 = 1;
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Report {
     version: u32,
     /// What the paths are relative to.
@@ -29,6 +31,18 @@ pub struct Report {
     pub findings: Vec<Finding>,
     /// The findings that a baseline has.
     pub baselined: Vec<Finding>,
+    /// The entries of the baseline that were not found again. Older reports have none.
+    #[serde(default)]
+    pub gone: Vec<Accepted>,
+    /// The revision that the findings are new against.
+    #[serde(default)]
+    pub since: Option<String>,
+    /// The findings that this revision had too.
+    #[serde(skip)]
+    pub existing: Vec<Finding>,
+    /// The file and line of each `NOLINT` that suppresses something.
+    #[serde(skip)]
+    pub used_suppressions: BTreeSet<(String, usize)>,
     pub undecided: Vec<Undecided>,
     /// Where the plugin saw less than it would like, or has something else to say. Older reports have none.
     #[serde(default)]
@@ -39,7 +53,7 @@ pub struct Report {
     pub skipped: Vec<String>,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Summary {
     pub analysed: usize,
     pub failed: usize,
@@ -64,6 +78,8 @@ pub struct Finding {
     /// Where the check is written.
     #[serde(default)]
     pub span: Option<Span>,
+    #[serde(default)]
+    pub span_in_characters: Option<Span>,
     pub becomes: Option<String>,
     pub input: Option<String>,
     pub hint: String,
@@ -72,6 +88,49 @@ pub struct Finding {
     /// Whether it was found in compiling another file, which includes this one. Older reports do not say.
     #[serde(default)]
     pub included: Option<bool>,
+    /// What GitHub's code scanning knows the line by.
+    #[serde(default)]
+    pub line_hash: Option<String>,
+    #[serde(default)]
+    pub fix: Option<Fix>,
+}
+
+/// Proved for the file as it was, without any other fix.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Fix {
+    pub description: String,
+    pub edits: Vec<Edit>,
+}
+
+/// Whole lines, with their endings, from the start of `line` in the finding's file.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Edit {
+    pub line: usize,
+    pub old: String,
+    pub new: String,
+}
+
+impl Edit {
+    /// The line on which the old text ends, and its part of that line. Only a file's last line may lack an ending.
+    pub fn end(&self) -> (usize, &str) {
+        let (line, column) = Lines::of(self.old.as_bytes()).place_of(self.old.len());
+        (self.line + line as usize - 1, &self.old[self.old.len() + 1 - column as usize..])
+    }
+}
+
+/// An entry of a baseline. The function, kinds and check are for whoever reviews that file.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Accepted {
+    pub file: String,
+    pub function: String,
+    pub kinds: Vec<String>,
+    pub check: Option<String>,
+    pub fingerprint: String,
+    /// As in [`Finding`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub included: Option<bool>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub surroundings: Option<String>,
 }
 
 /// `a || b`, where `None` is unknown.
@@ -106,7 +165,7 @@ pub struct Point {
     pub column: usize,
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Note {
     pub file: String,
     pub line: usize,
@@ -122,7 +181,7 @@ impl Note {
     }
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Undecided {
     pub file: String,
     pub line: usize,
@@ -155,13 +214,19 @@ impl Report {
             whole.summary.checks += report.summary.checks;
             whole.findings.extend(report.findings);
             whole.baselined.extend(report.baselined);
+            whole.gone.extend(report.gone);
+            whole.since = whole.since.or(report.since);
             whole.undecided.extend(report.undecided);
             whole.notes.extend(report.notes);
             whole.failures.extend(report.failures);
             whole.analysed.extend(report.analysed);
             whole.skipped.extend(report.skipped);
         }
-        ensure!(!whole.analysed.is_empty() || !whole.failures.is_empty(), "these reports have analysed nothing");
+        whole.gone.sort();
+        ensure!(
+            !whole.analysed.is_empty() || !whole.failures.is_empty() || whole.since.is_some(),
+            "these reports have analysed nothing"
+        );
         whole.normalise();
         Ok(whole)
     }
@@ -178,10 +243,10 @@ impl Report {
                 (finding.place.clone(), matches!(finding.verdict.as_deref(), Some("latent" | "kept")), finding.clone())
             });
             findings.dedup_by(|a, kept| {
-                let is_repeat = (&a.place.file, a.place.line, a.place.column)
-                    == (&kept.place.file, kept.place.line, kept.place.column);
+                let is_repeat = a.place.key() == kept.place.key();
                 if is_repeat {
                     kept.included = either(kept.included, a.included);
+                    kept.fix.take_if(|fix| a.fix.as_ref() != Some(fix));
                 }
                 is_repeat
             });
@@ -189,6 +254,11 @@ impl Report {
         sort_once(&mut self.undecided);
         sort_once(&mut self.notes);
         plan::settle(&mut self.analysed, &mut self.skipped, &mut self.failures);
+    }
+
+    /// Whether it has all that the database's commands find.
+    pub fn is_whole(&self) -> bool {
+        !self.partial && self.shard.is_none() && self.failures.is_empty()
     }
 
     /// The file, line, column and words of all that is neither a finding nor a failure.

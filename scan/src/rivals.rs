@@ -58,7 +58,7 @@ fn invoked(text: &SourceText, fits: impl Fn(usize) -> bool) -> FxHashSet<String>
             && text.closer(name + 1, LONGEST_LIST).is_none_or(|close| fits(close + 1))
     };
     let tokens = (0..).take_while(|&token| text.class(token).is_some());
-    tokens.filter(has_list).map(|name| decode(text.spelling(name))).collect()
+    tokens.filter(has_list).map(|name| String::from_utf8_lossy(text.spelling(name)).into()).collect()
 }
 
 /// Some assemblers put an underscore before a name of C's.

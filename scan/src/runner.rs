@@ -1,16 +1,26 @@
 //! Runs compiles in parallel, or takes their results from the cache.
 
 use std::collections::BTreeMap;
-use std::sync::OnceLock;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
-use anyhow::{Result, bail, ensure};
-use stack_project::cache::{Cache, Slot};
+use anyhow::{Result, anyhow, bail, ensure};
+use serde::Serialize;
+use stack_project::cache::{Cache, Product, Slot};
+use stack_project::files;
+use stack_project::memo::Memo;
+use stack_project::overlay::Overlay;
 use stack_project::parallel::{Progress, Workers};
 use stack_project::plan::Job;
 use stack_summary::Imports;
+use xxhash_rust::xxh3::xxh3_128;
 
 use crate::analysis::{Analyser, Analysis};
+use crate::fix::{Patches, STACK_SIZE, Trial};
 use crate::gcc::{self, Verdicts};
+use crate::records::Record;
+use crate::report::Finding;
 
 /// How the plugin starts an error about its options.
 const OPTION_ERROR: &str = "STACK_OPTIONS: ";
@@ -18,16 +28,26 @@ const OPTION_ERROR: &str = "STACK_OPTIONS: ";
 /// One file's verdicts take several compiles, so threads are of use beyond the number of files.
 const MOST_COMPILERS: usize = 256;
 
+/// This run's results by all that they depend on, and whether each came from the cache.
+type Memory<P> = Memo<u128, Result<(Arc<P>, bool), String>>;
+
 pub struct Runner<'a> {
     pub jobs: &'a [Job<'a>],
     pub threads: usize,
     pub analyser: Analyser<'a>,
-    pub cache: Option<Cache<'a>>,
+    cache: Option<Cache<'a>>,
+    analyses: Memory<Analysis>,
+    patches: Memory<Patches>,
+    resolved: Memo<OsString, Arc<Path>>,
 }
 
 pub struct Done {
-    pub analysis: Analysis,
+    pub analysis: Arc<Analysis>,
+    pub imports: Imports,
     pub is_reused: bool,
+    /// Whether it read a file of the overlay.
+    pub is_overlaid: bool,
+    verdicts: Option<Verdicts>,
 }
 
 /// By the index of the job.
@@ -39,33 +59,55 @@ pub enum Round {
     Alone,
     Linked,
     Verdicts,
+    Fixes,
 }
 
 impl Round {
-    pub const ALL: [Round; 3] = [Round::Alone, Round::Linked, Round::Verdicts];
+    pub const ALL: [Round; 4] = [Round::Alone, Round::Linked, Round::Verdicts, Round::Fixes];
 
     pub fn slot<'a>(self, job: &'a Job) -> Slot<'a> {
         let suffix = match self {
             Round::Alone => "",
             Round::Linked => ".linked",
             Round::Verdicts => ".verdicts",
+            Round::Fixes => ".fixes",
         };
         Slot { commands: std::slice::from_ref(&job.command), suffix }
     }
 }
 
-impl Runner<'_> {
+impl Done {
+    /// With GCC's verdicts, if it was asked.
+    pub fn records(&self, job: &Job) -> Vec<Record> {
+        let mut records = self.analysis.records.clone();
+        if let Some((verdicts, gcc)) = self.verdicts.as_ref().zip(job.command.gcc.as_ref()) {
+            verdicts.write_into(&mut records, &gcc.name);
+        }
+        records
+    }
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(jobs: &'a [Job<'a>], threads: usize, analyser: Analyser<'a>, cache: Option<Cache<'a>>) -> Runner<'a> {
+        let (analyses, patches, resolved) = Default::default();
+        Runner { jobs, threads, analyser, cache, analyses, patches, resolved }
+    }
+
+    /// Runs the jobs with these indices, without summaries.
+    pub fn run_alone(&self, indices: impl IntoIterator<Item = usize>, overlay: &Overlay) -> Result<Outcomes> {
+        self.run(indices.into_iter().map(|index| (index, Imports::new())).collect(), overlay)
+    }
+
     /// Runs the jobs with these indices. It fails if all of them would.
-    pub fn run(&self, tasks: Vec<(usize, Imports)>) -> Result<Outcomes> {
-        let tasks: Vec<_> = tasks.into_iter().map(|(index, imports)| (index, &self.jobs[index], imports)).collect();
-        let option_error = OnceLock::new();
+    pub fn run(&self, tasks: BTreeMap<usize, Imports>, overlay: &Overlay) -> Result<Outcomes> {
+        let (tasks, option_error) = (Vec::from_iter(tasks), OnceLock::new());
         let workers = Workers { threads: self.threads.min(tasks.len()), stack_size: None };
         let outcomes = workers.run(
             &tasks,
-            |task| task.1.source,
-            |(_, job, imports), progress| {
+            |task| self.jobs[task.0].source,
+            |(index, imports), progress| {
                 ensure!(option_error.get().is_none(), "the options are wrong");
-                self.run_one(job, imports, progress).inspect_err(|error| {
+                self.run_one(&self.jobs[*index], imports, overlay, Some(progress)).inspect_err(|error| {
                     if let Some((_, message)) = error.to_string().split_once(OPTION_ERROR) {
                         option_error.get_or_init(|| message.to_owned());
                     }
@@ -78,13 +120,79 @@ impl Runner<'_> {
         }
     }
 
+    /// Replaces the outcomes of these jobs by those with summaries.
+    pub fn run_again(&self, outcomes: &mut Outcomes, tasks: BTreeMap<usize, Imports>, overlay: &Overlay) -> Result<()> {
+        for (index, outcome) in self.run(tasks, overlay)? {
+            let was_reused = outcomes[&index].as_ref().is_ok_and(|done| done.is_reused);
+            outcomes.insert(index, outcome.map(|done| Done { is_reused: done.is_reused && was_reused, ..done }));
+        }
+        Ok(())
+    }
+
+    pub fn run_one(
+        &self,
+        job: &Job,
+        imports: &Imports,
+        overlay: &Overlay,
+        progress: Option<&Progress>,
+    ) -> Result<Done> {
+        let is_in_overlay = |file: &Path| overlay.path_of(file) != file;
+        let reads_overlay = || {
+            let plain = self.run_one(job, &Imports::new(), &Overlay::default(), progress);
+            plain.ok().is_none_or(|done| self.resolve(&done.analysis.reading.inputs).any(|it| is_in_overlay(&it)))
+        };
+        let is_overlaid = !overlay.is_empty() && (is_in_overlay(job.source) || reads_overlay());
+        let (round, overlay) =
+            (if imports.is_empty() { Round::Alone } else { Round::Linked }, is_overlaid.then_some(overlay));
+        let context = (&self.analyser.options, imports);
+        let (analysis, is_reused) = self.remembered(&self.analyses, round.slot(job), overlay, &context, || {
+            progress.inspect(|progress| progress.show(job.command.file.display().to_string()));
+            self.analyser.analyse(&overlay.unwrap_or(&Overlay::default()).applied_to(&job.command), imports)
+        })?;
+        Ok(Done { analysis, imports: imports.clone(), is_reused, is_overlaid, verdicts: None })
+    }
+
+    pub fn resolve(&self, inputs: &[PathBuf]) -> impl Iterator<Item = Arc<Path>> {
+        inputs.iter().map(|input| self.resolved.get(input.as_os_str(), || files::resolve(input).into()))
+    }
+
+    /// The files that a job reads, without analysing it.
+    pub fn inputs(&self, job: &Job) -> Result<Vec<PathBuf>> {
+        let context = (&self.analyser.options, Imports::new());
+        let kept = self.cache.as_ref().and_then(|cache| cache.get::<Analysis>(Round::Alone.slot(job), &context));
+        kept.map_or_else(|| self.analyser.clang.inputs(&job.command, None), |analysis| Ok(analysis.reading.inputs))
+    }
+
+    /// What is made of an overlay stays out of the cache.
+    fn remembered<P: Product>(
+        &self,
+        memory: &Memory<P>,
+        slot: Slot,
+        overlay: Option<&Overlay>,
+        context: &impl Serialize,
+        compute: impl FnOnce() -> Result<P>,
+    ) -> Result<(Arc<P>, bool)> {
+        let copies = overlay.map(|it| Vec::from_iter(it.files().map(|file| format!("{:?}", (file, it.path_of(file))))));
+        let key = xxh3_128(&serde_json::to_vec(&(format!("{:?}", slot.commands), copies, context))?);
+        let cache = self.cache.as_ref().filter(|_| overlay.is_none());
+        let result = memory.get(&key, || match cache.and_then(|cache| cache.get(slot, context)) {
+            Some(product) => Ok((Arc::new(product), true)),
+            None => {
+                let product = compute().map_err(|error| format!("{error:#}"))?;
+                cache.inspect(|cache| cache.put(slot, context, &product));
+                Ok((Arc::new(product), false))
+            }
+        });
+        result.map_err(|message| anyhow!(message))
+    }
+
     /// Gives the reported findings the verdicts of the build's own compiler, where that is GCC and may be run.
     pub fn ask_gcc(&self, outcomes: &mut Outcomes) -> Result<()> {
         let tasks = Vec::from_iter(outcomes.iter().filter_map(|(&index, outcome)| {
-            let (job, Done { analysis, .. }) = (&self.jobs[index], outcome.as_ref().ok()?);
-            let compiler = job.command.gcc.as_ref().filter(|_| job.is_reported())?;
-            let checks = gcc::checks(&analysis.records, &job.command.directory);
-            (!checks.is_empty()).then_some((index, job, compiler, checks, analysis.reading.clone()))
+            let (job, done) = (&self.jobs[index], outcome.as_ref().ok()?);
+            let compiler = job.command.gcc.as_ref().filter(|_| job.is_reported() && !done.is_overlaid)?;
+            let checks = gcc::checks(&done.analysis.records, &job.command.directory);
+            (!checks.is_empty()).then_some((index, job, compiler, checks, done.analysis.reading.clone()))
         }));
         if tasks.is_empty() {
             return Ok(());
@@ -108,25 +216,35 @@ impl Runner<'_> {
                 })
             },
         )?;
-        for ((index, _, compiler, ..), verdicts) in tasks.iter().zip(answers) {
+        for ((index, ..), verdicts) in tasks.iter().zip(answers) {
             if let Some(Ok(done)) = outcomes.get_mut(index) {
-                verdicts.write_into(&mut done.analysis.records, &compiler.name);
+                done.verdicts = Some(verdicts);
             }
         }
         Ok(())
     }
 
-    fn run_one(&self, job: &Job, imports: &Imports, progress: &Progress) -> Result<Done> {
-        let round = if imports.is_empty() { Round::Alone } else { Round::Linked };
-        let (slot, context) = (round.slot(job), (&self.analyser.options, imports));
-        if let Some(analysis) = self.cache.as_ref().and_then(|cache| cache.get(slot, &context)) {
-            return Ok(Done { analysis, is_reused: true });
-        }
-        progress.show(job.command.file.display().to_string());
-        let analysis = self.analyser.analyse(&job.command, imports)?;
-        if let Some(cache) = &self.cache {
-            cache.put(slot, &context, &analysis);
-        }
-        Ok(Done { analysis, is_reused: false })
+    /// For some findings of each of these jobs.
+    pub fn find_patches(
+        &self,
+        tasks: &[(&Job, &Done, Vec<&Finding>)],
+        overlay: &Overlay,
+        root: &Path,
+    ) -> Result<Vec<Result<Arc<Patches>>>> {
+        let workers = Workers { threads: self.threads.min(tasks.len()), stack_size: Some(STACK_SIZE) };
+        workers.run(
+            tasks,
+            |task| task.0.source,
+            |(job, done, wanted), progress| {
+                let places = Vec::from_iter(wanted.iter().map(|finding| finding.place.key()));
+                let (slot, context) = (Round::Fixes.slot(job), (&self.analyser.options, &done.imports, places));
+                let found = self.remembered(&self.patches, slot, done.is_overlaid.then_some(overlay), &context, || {
+                    progress.show(format!("proving fixes: {}", job.command.file.display()));
+                    let trial = Trial { analyser: &self.analyser, job, imports: &done.imports, overlay, root };
+                    trial.patches(&done.analysis, wanted)
+                });
+                Ok(found?.0)
+            },
+        )
     }
 }

@@ -1,147 +1,144 @@
 //! Analyses each file alone, links what they tell of their functions, and analyses again those that can gain from it.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use stack_project::cache::Cache;
-use stack_project::clang::{self, Clang};
-use stack_project::compiler::Compilers;
-use stack_project::database::Database;
+use stack_project::clang;
+use stack_project::files;
 use stack_project::outputs::{self, Outputs};
-use stack_project::plan::{Failure, Job, Plan, plan};
-use stack_project::selection::Selection;
-use stack_project::translate::{Translation, Translator};
-use stack_project::{files, strays};
-use stack_summary::{Imports, Project, Unit};
+use stack_project::overlay::Overlay;
+use stack_project::plan::Failure;
+use stack_summary::Unit;
 
-use crate::analysis::Analyser;
-use crate::cli::{PROGRAM, Scan};
+use crate::baseline::Baseline;
+use crate::changes::Revision;
+use crate::cli::PROGRAM;
 use crate::report::{Note, Report};
-use crate::rivals::{self, Libraries};
-use crate::runner::{Done, Outcomes, Round, Runner};
-use crate::{exchange, records};
+use crate::runner::Outcomes;
+use crate::session::{Session, units};
+use crate::{changes, exchange, nolint, records};
 
-/// `None` if only summaries were asked for.
-pub fn scan(arguments: &Scan, outputs: &Outputs) -> Result<Option<Report>> {
-    let Scan { sources, setup, .. } = arguments;
-    let mut database = Database::read(sources.build.as_deref())?;
-    let clang = Clang::find(setup)?;
-    let translation = Translation { without_wrapv: arguments.without_wrapv, ..Translation::of(setup)? };
-    let translator = Translator::new(&database, translation, Compilers::new(&clang, &setup.query_driver)?);
-    let hosts = strays::place(&mut database, sources, &translator, &clang)?;
-    let selection = Selection::new(&database, sources, setup.root.as_deref(), hosts)?;
-    outputs.spare(&database.path, "the compilation database")?;
-    outputs.spare_build(&database, clang.toolchain())?;
-    arguments.summaries.iter().try_for_each(|path| outputs.spare(path, "a file of summaries"))?;
-    let mut report = Report::new(selection.root.clone(), sources.shard);
-    let Plan { jobs, skipped, failures, caveats, digest } =
-        plan(&database, &selection, &translator, &clang, sources.shard);
-    translator.compilers.mention_unmatched(PROGRAM);
-    report.notes.extend(caveats.into_iter().map(|(file, caveat)| Note::of(file, caveat)));
-    (report.partial, report.database) = (sources.is_partial(), Some(digest));
-    (report.skipped, report.failures) = (skipped, failures);
-    let has_work = jobs.iter().any(Job::is_reported) || !report.failures.is_empty() || sources.shard.is_some();
-    ensure!(has_work, "none of the files is C or C++, so there is nothing to analyse");
+pub struct Scanner<'a> {
+    pub session: &'a Session<'a>,
+    pub outputs: &'a Outputs,
+    pub baseline: Option<&'a Baseline>,
+    /// The units of all shards, if they were given.
+    given: BTreeMap<usize, Unit>,
+    revision: Option<Revision>,
+}
 
-    let options = [std::env::var("STACK_OPTIONS").unwrap_or_default(), arguments.options.join(",")].join(",");
-    let options = if arguments.audit { options + ",audit" } else { options };
-    let options = if arguments.pedantic { options + ",pedantic" } else { options };
-    let run = exchange::identity(&report, &options, jobs.len());
-    let given = exchange::read(&arguments.summaries, &run, &report.root)?;
-    let analyser = Analyser { clang: &clang, options, libraries: Libraries::default() };
-    let chosen = choose(&jobs, arguments);
-    let slots = chosen.iter().flat_map(|&index| Round::ALL.map(|round| round.slot(&jobs[index])));
-    let cache = Cache::open(PROGRAM, setup, &clang, slots);
-    let runner = Runner { jobs: &jobs, threads: sources.threads(), analyser, cache };
-
-    let mut outcomes = runner.run(chosen.into_iter().map(|index| (index, Imports::new())).collect())?;
-    let done = || outcomes.iter().filter_map(|(&index, outcome)| Some((index, &outcome.as_ref().ok()?.analysis)));
-    outputs.spare_included(done().flat_map(|(_, analysis)| &analysis.reading.inputs))?;
-    let units: BTreeMap<usize, &Unit> = done().map(|(index, analysis)| (index, &analysis.unit)).collect();
-    if let Some(path) = &arguments.write_summaries {
-        let text = exchange::render(run, &report, units)?;
-        return outputs::deliver(Some(&**path).filter(|&path| path != Path::new("-")), &text).map(|()| None);
+impl<'a> Scanner<'a> {
+    pub fn new(session: &'a Session<'a>, outputs: &'a Outputs, baseline: Option<&'a Baseline>) -> Result<Scanner<'a>> {
+        let root = &session.blank.root;
+        let given = exchange::read(&session.arguments.summaries, &identity(session), root)?;
+        let revision = session.arguments.diff.as_deref().map(|name| Revision::read(name, root)).transpose()?;
+        Ok(Scanner { session, outputs, baseline, given, revision })
     }
-    if !arguments.within_files {
-        let tasks = link(&database, &jobs, units, &given, &report.root)?;
-        for (index, outcome) in runner.run(tasks)? {
-            let was_reused = outcomes[&index].as_ref().is_ok_and(|done| done.is_reused);
-            outcomes.insert(index, outcome.map(|done| Done { is_reused: done.is_reused && was_reused, ..done }));
+
+    pub fn write_summaries(&self, path: &Path) -> Result<()> {
+        let outcomes = self.session.runner.run_alone(self.session.chosen.clone(), &Overlay::default())?;
+        self.spare_included(&outcomes)?;
+        let text = exchange::render(identity(self.session), &self.session.blank, units(&outcomes))?;
+        outputs::deliver(Some(path).filter(|&path| path != Path::new("-")), &text)
+    }
+
+    /// Of the files as they are with this overlay.
+    pub fn scan(&self, overlay: &Overlay) -> Result<(Report, Outcomes)> {
+        let (mut outcomes, earlier) = match &self.revision {
+            Some(revision) => changes::analyse(self.session, revision, overlay).map(|(now, then)| (now, Some(then)))?,
+            None => (self.analyse(overlay)?, None),
+        };
+        self.spare_included(&outcomes)?;
+        self.session.runner.ask_gcc(&mut outcomes)?;
+        let mut report = self.report(&outcomes, overlay);
+        if let Some(earlier) = earlier {
+            earlier.set_aside(&mut report, overlay);
         }
+        self.baseline.inspect(|baseline| baseline.apply(&mut report));
+        Ok((report, outcomes))
     }
-    runner.ask_gcc(&mut outcomes)?;
-    add_outcomes(&mut report, &jobs, &selection, outcomes);
-    report.normalise();
-    Ok(Some(report))
-}
 
-/// The indices of the jobs of the first round. Without summaries from others, a shard has to make them all.
-fn choose(jobs: &[Job], arguments: &Scan) -> Vec<usize> {
-    let is_chosen = |job: &Job| match arguments {
-        _ if arguments.write_summaries.is_some() => job.is_own,
-        _ if arguments.within_files || !arguments.summaries.is_empty() => job.is_reported(),
-        _ => true,
-    };
-    if jobs.iter().any(|job| is_chosen(job) && !job.is_own) {
-        PROGRAM.say("reading the files of the other shards too; --summaries saves that");
+    fn analyse(&self, overlay: &Overlay) -> Result<Outcomes> {
+        let (session, jobs) = (self.session, self.session.runner.jobs);
+        let mut outcomes = session.runner.run_alone(session.chosen.clone(), overlay)?;
+        let own = units(&outcomes);
+        for (&index, &unit) in own.iter().filter(|_| !self.given.is_empty()) {
+            let file = files::relative(jobs[index].source, &session.blank.root);
+            ensure!(self.given.get(&index) == Some(unit), "{file} has changed since the summaries were written");
+        }
+        let mut all = own.clone();
+        all.extend(self.given.iter().map(|(&index, unit)| (index, unit)));
+        let rivals = session.rivals(|index| all.contains_key(&index));
+        let tasks = session.link(all, &rivals, |index| own.contains_key(&index) && jobs[index].is_reported());
+        session.runner.run_again(&mut outcomes, tasks, overlay)?;
+        Ok(outcomes)
     }
-    let has_reported = arguments.write_summaries.is_some() || jobs.iter().any(Job::is_reported);
-    (0..jobs.len()).filter(|&index| has_reported && is_chosen(&jobs[index])).collect()
-}
 
-/// The jobs that are worth a second round, with the summaries of their callees.
-fn link<'a>(
-    database: &Database,
-    jobs: &[Job],
-    mut units: BTreeMap<usize, &'a Unit>,
-    given: &'a BTreeMap<usize, Unit>,
-    root: &Path,
-) -> Result<Vec<(usize, Imports)>> {
-    let analysed: BTreeSet<usize> = units.keys().copied().collect();
-    for (&index, own) in units.iter().filter(|_| !given.is_empty()) {
-        let file = files::relative(jobs[index].source, root);
-        ensure!(given.get(&index) == Some(own), "{file} has changed since the summaries were written");
+    fn spare_included(&self, outcomes: &Outcomes) -> Result<()> {
+        self.outputs.spare_included(outcomes.values().flatten().flat_map(|done| &done.analysis.reading.inputs))
     }
-    units.extend(given.iter().map(|(&index, unit)| (index, unit)));
-    let mut unseen: BTreeSet<&Path> = database.entries.iter().map(|entry| &*entry.source).collect();
-    jobs.iter().for_each(|job| _ = unseen.remove(job.source));
-    unseen.extend((0..jobs.len()).filter(|index| !units.contains_key(index)).map(|index| jobs[index].source));
-    let rivals: HashSet<String> = unseen.into_iter().flat_map(rivals::defined_in).collect();
-    let (indices, units): (Vec<usize>, Vec<&Unit>) = units.into_iter().unzip();
-    let project = Project::link(&units, |name| rivals.contains(name));
-    let reported =
-        indices.into_iter().enumerate().filter(|&(_, index)| analysed.contains(&index) && jobs[index].is_reported());
-    Ok(reported.filter_map(|(place, index)| Some((index, project.imports_for(place)?))).collect())
-}
 
-fn add_outcomes(report: &mut Report, jobs: &[Job], selection: &Selection, outcomes: Outcomes) {
-    let (mut ignored, mut reused, mut unread) = (BTreeSet::new(), 0, Vec::new());
-    for (index, outcome) in outcomes {
-        let (job, file) = (&jobs[index], files::relative(jobs[index].source, &report.root));
-        match outcome {
-            Ok(_) if !job.is_reported() => {}
-            Ok(Done { analysis, is_reused }) => {
-                let shows = |file: &str| selection.shows(job.source, file.as_ref());
-                records::add_to(report, &analysis.records, job.source, &job.command.directory, shows);
-                report.analysed.extend(selection.covered_by(job.source));
-                report.notes.extend(analysis.reading.concessions.caveat().map(|caveat| Note::of(file, caveat)));
-                ignored.extend(analysis.reading.concessions.ignored);
-                reused += usize::from(is_reused);
+    fn report(&self, outcomes: &Outcomes, overlay: &Overlay) -> Report {
+        let (Session { selection, runner, .. }, mut report) = (self.session, self.session.blank.clone());
+        for (&index, outcome) in outcomes.iter().filter(|(index, _)| runner.jobs[**index].is_reported()) {
+            let (job, file) = (&runner.jobs[index], files::relative(runner.jobs[index].source, &report.root));
+            match outcome {
+                Ok(done) => {
+                    let shows = |file: &str| selection.shows(job.source, file.as_ref());
+                    records::add_to(&mut report, &done.records(job), job, overlay, shows);
+                    report.analysed.extend(selection.covered_by(job.source));
+                    report.notes.extend(done.analysis.reading.concessions.caveat().map(|it| Note::of(file, it)));
+                }
+                Err(error) => report.failures.push(Failure { file, reason: format!("{error:#}") }),
             }
-            Err(_) if !job.is_reported() => unread.push(file),
-            Err(error) => report.failures.push(Failure { file, reason: format!("{error:#}") }),
+        }
+        report.normalise();
+        if self.session.arguments.unused_suppressions {
+            let mut paths = BTreeSet::from_iter(report.analysed.iter().map(|file| report.root.join(file)));
+            // Only a run of all sources has seen every use of a header.
+            let has_all =
+                self.session.arguments.sources.files.is_empty() && report.shard.is_none() && report.failures.is_empty();
+            for (&index, done) in
+                outcomes.iter().filter_map(|(index, it)| Some((index, it.as_ref().ok().filter(|_| has_all)?)))
+            {
+                let is_own =
+                    |path: &Path| path.starts_with(&report.root) && selection.shows(runner.jobs[index].source, path);
+                paths.extend(
+                    runner.resolve(&done.analysis.reading.inputs).filter(|it| is_own(it)).map(|it| it.to_path_buf()),
+                );
+            }
+            nolint::note_unused(&mut report, paths, overlay);
+            report.normalise();
+        }
+        report
+    }
+
+    /// Says on standard error what is no part of a report.
+    pub fn mention(&self, outcomes: &Outcomes) {
+        let jobs = self.session.runner.jobs;
+        let (reported, others): (Vec<_>, Vec<_>) = outcomes.iter().partition(|(index, _)| jobs[**index].is_reported());
+        let unread = Vec::from_iter(
+            others.iter().filter(|(_, outcome)| outcome.is_err()).map(|(index, _)| jobs[**index].source),
+        );
+        if let Some(first) = unread.first() {
+            let (count, first) = (unread.len(), files::relative(first, &self.session.blank.root));
+            PROGRAM.say(format_args!(
+                "calls into {count} of the other files are not followed, because they failed; one is {first}"
+            ));
+        }
+        let done = || reported.iter().filter_map(|(_, outcome)| outcome.as_ref().ok());
+        clang::mention_ignored(
+            PROGRAM,
+            done().flat_map(|done| done.analysis.reading.concessions.ignored.clone()).collect(),
+        );
+        let reused = done().filter(|done| done.is_reused).count();
+        if reused > 0 {
+            PROGRAM.say(format_args!("reused {reused} of {} results", reported.len()));
         }
     }
-    if let Some(first) = unread.first() {
-        let count = unread.len();
-        PROGRAM.say(format_args!(
-            "calls into {count} of the other files are not followed, because they failed; one is {first}"
-        ));
-    }
-    clang::mention_ignored(PROGRAM, ignored);
-    if reused > 0 {
-        let count = jobs.iter().filter(|job| job.is_reported()).count();
-        PROGRAM.say(format_args!("reused {reused} of {count} results"));
-    }
+}
+
+fn identity(session: &Session) -> String {
+    exchange::identity(&session.blank, &session.runner.analyser.options, session.runner.jobs.len())
 }

@@ -9,6 +9,8 @@ pub(crate) struct Lexed {
     pub tokens: Vec<Token>,
     /// The macros that the file itself defines, each with how many tokens come before its first definition.
     pub macros: FxHashMap<Vec<u8>, usize>,
+    /// The bytes of each directive, from its `#` to the end of its last line.
+    pub directives: Vec<Range<usize>>,
 }
 
 #[derive(Clone, Copy)]
@@ -59,6 +61,7 @@ pub(crate) fn lex(bytes: &[u8]) -> Lexed {
                     {
                         lexed.macros.entry(bytes[name.range()].to_vec()).or_insert(first);
                     }
+                    lexed.directives.push(lexed.tokens[first].start as usize..at);
                     lexed.tokens.truncate(first);
                 }
                 if rest.is_empty() {

@@ -4,6 +4,7 @@
 #![forbid(unsafe_code)]
 
 mod blocks;
+mod directives;
 mod expression;
 mod labels;
 mod lexer;
@@ -12,8 +13,10 @@ mod members;
 mod negations;
 mod nolint;
 mod paths;
+mod statements;
 mod text;
 
+pub use directives::Directive;
 pub use expression::{ASSIGNMENT, Form, POSTFIX, RELATIONAL, WrittenTest};
 pub use labels::switch_labels;
 pub use lexer::{Class, is_word_byte};

@@ -34,6 +34,10 @@ impl Lines {
         (!range.is_empty()).then_some(range)
     }
 
+    pub fn ranges(&self) -> impl Iterator<Item = Range<usize>> {
+        (1..).map_while(|line| self.range(line))
+    }
+
     /// The line and column of a byte.
     pub fn place_of(&self, offset: usize) -> (u32, u32) {
         let line = self.starts.partition_point(|&start| start <= offset);

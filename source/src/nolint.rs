@@ -9,10 +9,16 @@ use crate::text::SourceText;
 
 #[derive(Default)]
 pub struct Suppressions {
-    /// The lines that each comment covers, and its list of checks; `None` for all.
-    ranges: Vec<(RangeInclusive<u32>, Option<String>)>,
+    comments: Vec<Comment>,
     /// The lines of each `NOLINTBEGIN` and `NOLINTEND` without a partner. They suppress nothing.
     pub unmatched: Vec<u32>,
+}
+
+struct Comment {
+    line: u32,
+    covered: RangeInclusive<u32>,
+    /// Its list of globs; `None` for all checks.
+    checks: Option<String>,
 }
 
 impl Suppressions {
@@ -27,11 +33,11 @@ impl Suppressions {
                 .filter(|&end| rest[0] == b'(' && rest[end] == b')');
             let checks = end.map(|end| decode(&rest[1..end]).split_whitespace().collect::<String>());
             match word {
-                b"NOLINT" => found.ranges.push((line..=line, checks)),
-                b"NOLINTNEXTLINE" => found.ranges.push((line + 1..=line + 1, checks)),
+                b"NOLINT" => found.comments.push(Comment { line, covered: line..=line, checks }),
+                b"NOLINTNEXTLINE" => found.comments.push(Comment { line, covered: line + 1..=line + 1, checks }),
                 b"NOLINTBEGIN" => open.push((line, checks)),
                 b"NOLINTEND" => match open.pop_if(|begin| begin.1 == checks) {
-                    Some((first, _)) => found.ranges.push((first..=line, checks)),
+                    Some((first, _)) => found.comments.push(Comment { line: first, covered: first..=line, checks }),
                     None => found.unmatched.push(line),
                 },
                 _ => {}
@@ -41,8 +47,8 @@ impl Suppressions {
         found
     }
 
-    /// Whether a finding with any of these kinds is suppressed on this line.
-    pub fn covers(&self, line: u32, kinds: &[&str]) -> bool {
+    /// The lines of the comments that suppress a finding with any of these kinds on any of these lines.
+    pub fn covering(&self, lines: RangeInclusive<u32>, kinds: &[&str]) -> Vec<u32> {
         let names = |checks: &str, kind: &str| {
             // The last glob that matches decides, and one with a leading minus excludes.
             let decisive = checks.rsplit(',').find(|glob| {
@@ -51,8 +57,28 @@ impl Suppressions {
             });
             decisive.is_some_and(|glob| !glob.starts_with('-'))
         };
-        let mut here = self.ranges.iter().filter(|range| range.0.contains(&line));
-        here.any(|(_, checks)| checks.as_ref().is_none_or(|checks| kinds.iter().any(|&kind| names(checks, kind))))
+        let here =
+            self.comments.iter().filter(|it| it.covered.start() <= lines.end() && lines.start() <= it.covered.end());
+        let fitting =
+            here.filter(|it| it.checks.as_ref().is_none_or(|list| kinds.iter().any(|&kind| names(list, kind))));
+        fitting.map(|comment| comment.line).collect()
+    }
+
+    /// Each glob that is meant for Stack, with the line of its comment. One with a leading minus excludes.
+    pub fn own_globs(&self) -> impl Iterator<Item = (u32, &str)> {
+        let globs = self
+            .comments
+            .iter()
+            .flat_map(|it| it.checks.iter().flat_map(|list| list.split(',')).map(|glob| (it.line, glob)));
+        globs.filter(|(_, glob)| glob.trim_start_matches('-').to_lowercase().starts_with("stack"))
+    }
+
+    /// Those of them that match none of these kinds.
+    pub fn misspelt<'a>(&'a self, kinds: &'a [&str]) -> impl Iterator<Item = (u32, &'a str)> {
+        self.own_globs().filter(|(_, glob)| {
+            let glob = WildMatch::new(glob.trim_start_matches('-'));
+            !glob.matches("stack") && !kinds.iter().any(|kind| glob.matches(&format!("stack-{kind}")))
+        })
     }
 }
 
@@ -66,7 +92,7 @@ mod tests {
 
     #[test]
     fn lists_are_globs() {
-        let covers = |comment: &str| read(comment).covers(1, &["null-deref"]);
+        let covers = |comment: &str| !read(comment).covering(1..=1, &["null-deref"]).is_empty();
         for comment in [
             "// NOLINT",
             "// NOLINT(*)",
@@ -91,9 +117,9 @@ mod tests {
     #[test]
     fn a_block_needs_the_same_list_at_both_ends() {
         let matched = read("// NOLINTBEGIN(stack)\r\n\r\n// NOLINTEND(stack)\r\n");
-        assert!(matched.covers(2, &["null-deref"]) && !matched.covers(4, &["null-deref"]));
+        assert!(matched.covering(2..=2, &["null-deref"]) == [1] && matched.covering(4..=4, &["null-deref"]).is_empty());
         let unmatched = read("// NOLINTBEGIN(stack)\n\n// NOLINTEND\n");
-        assert!(!unmatched.covers(2, &["null-deref"]));
+        assert!(unmatched.covering(2..=2, &["null-deref"]).is_empty());
         assert_eq!(unmatched.unmatched, [3, 1]);
     }
 }

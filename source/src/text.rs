@@ -29,6 +29,25 @@ impl SourceText {
         SourceText { lines: Lines::of(&bytes), bytes, lexed: OnceCell::new() }
     }
 
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    pub fn lines(&self) -> &Lines {
+        &self.lines
+    }
+
+    /// The bytes from the first of these tokens to the last. There must be one.
+    pub fn extent(&self, tokens: Range<usize>) -> Range<usize> {
+        let all = &self.lexed().tokens;
+        all[tokens.start].start as usize..all[tokens.end - 1].end as usize
+    }
+
+    /// The first token that starts at this byte or later.
+    pub fn token_from(&self, offset: usize) -> usize {
+        self.lexed().tokens.partition_point(|token| (token.start as usize) < offset)
+    }
+
     /// The rest of the line from `position` on.
     pub fn rest_of_line(&self, position: Position) -> Option<&[u8]> {
         self.bytes.get(self.offset(position)?..self.lines.range(position.line as usize)?.end)
@@ -38,7 +57,7 @@ impl SourceText {
         self.lines.range(position.line as usize)?.nth((position.column as usize).checked_sub(1)?)
     }
 
-    fn lexed(&self) -> &Lexed {
+    pub(crate) fn lexed(&self) -> &Lexed {
         self.lexed.get_or_init(|| lexer::lex(&self.bytes))
     }
 
@@ -56,8 +75,7 @@ impl SourceText {
     }
 
     pub fn first_token_from_line(&self, line: u32) -> Option<usize> {
-        let start = self.lines.range(line as usize)?.start as u32;
-        Some(self.lexed().tokens.partition_point(|token| token.start < start))
+        Some(self.token_from(self.lines.range(line as usize)?.start))
     }
 
     /// Where `token` is, in the same file as `model`.

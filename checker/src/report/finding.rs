@@ -146,7 +146,15 @@ pub(crate) enum Topic {
     UnmodelledType,
     LostVariables,
     NoSource,
-    UnmatchedNolint,
+    Nolint(Place, Nolint),
     NoVerdict,
     Counts { checks: usize, findings: usize, undecided: usize, statistics: Statistics },
+}
+
+/// What there is to say of a comment.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Nolint {
+    Used,
+    Unmatched,
+    Misspelt(String),
 }

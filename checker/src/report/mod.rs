@@ -9,6 +9,6 @@ mod simpler;
 mod words;
 
 pub(crate) use describe::describe;
-pub(crate) use finding::{Finding, Note, Topic, Verdict};
+pub(crate) use finding::{Claim, Finding, Nolint, Note, Subject, Topic, Verdict};
 pub use remark::{Category, Location, Remark};
 pub(crate) use words::Speaker;

@@ -4,7 +4,9 @@ use solver_shim::Shortfall;
 use stack_ir::{GlobalId, Position, Symbols};
 use stack_summary::Place;
 
-use super::finding::{Becomes, Cause, Claim, Finding, Note, Phrase, Shown, Spot, Subject, Topic, Verdict, When};
+use super::finding::{
+    Becomes, Cause, Claim, Finding, Nolint, Note, Phrase, Shown, Spot, Subject, Topic, Verdict, When,
+};
 use super::remark::{Category, Location, Remark};
 use crate::doubt::Doubt;
 use crate::prove::Round;
@@ -139,7 +141,11 @@ impl Speaker<'_> {
                 "NoSource",
                 say("the source text is not available here, so who wrote this check was judged from the IR alone"),
             ),
-            Topic::UnmatchedNolint => (
+            Topic::Nolint(_, Nolint::Used) => ("UsedNolint", say("this NOLINT suppresses a finding")),
+            Topic::Nolint(_, Nolint::Misspelt(name)) => {
+                ("MisspeltNolint", say("'").field("Name", name).text("' in this NOLINT names no kind of finding"))
+            }
+            Topic::Nolint(_, Nolint::Unmatched) => (
                 "UnmatchedNolint",
                 say("this NOLINTBEGIN or NOLINTEND has no partner with the same list, so it suppresses nothing"),
             ),
@@ -159,8 +165,16 @@ impl Speaker<'_> {
                 )
             }
         };
-        let category = if matches!(topic, Topic::Counts { .. }) { Category::Analysis } else { Category::Missed };
-        self.remark(category, name, *function, position.or(self.symbols.definition(*function).position), message)
+        let is_analysis = matches!(topic, Topic::Counts { .. } | Topic::Nolint(_, Nolint::Used));
+        let category = if is_analysis { Category::Analysis } else { Category::Missed };
+        let remark =
+            self.remark(category, name, *function, position.or(self.symbols.definition(*function).position), message);
+        match topic {
+            Topic::Nolint(place, _) => {
+                Remark { location: Some(self.location(&Spot::InCallee(place.clone()))), ..remark }
+            }
+            _ => remark,
+        }
     }
 
     fn remark(

@@ -8,6 +8,9 @@ use anyhow::Result;
 use memchr::memmem;
 use stack_source::Lines;
 
+use crate::command::Command;
+use crate::{files, overlay};
+
 pub struct Rewrites<'a> {
     scratch: &'a Path,
     /// By the name that clang has for the original.
@@ -30,12 +33,11 @@ impl<'a> Rewrites<'a> {
     }
 
     pub fn flags(&self) -> impl Iterator<Item = String> {
-        let pairs = self.copies.iter().map(|(original, copy)| format!("{original};{}", copy.display()));
-        pairs.flat_map(|pair| ["-Xclang".into(), "-remap-file".into(), "-Xclang".into(), pair])
+        self.copies.iter().flat_map(|(original, copy)| overlay::remap(original.as_ref(), copy))
     }
 
     /// Whether the errors showed anything to mend.
-    pub fn mend(&mut self, errors: &str, directory: &Path) -> Result<bool> {
+    pub fn mend(&mut self, errors: &str, command: &Command) -> Result<bool> {
         let (mut fault, mut places) = (None, Vec::new());
         // The notes after an error lead into the macros that hold the text.
         for (file, line, column, words) in errors.lines().filter_map(diagnostic) {
@@ -46,7 +48,8 @@ impl<'a> Rewrites<'a> {
         }
         let mut has_changed = false;
         for file in BTreeSet::from_iter(places.iter().map(|place| place.0)) {
-            let path = self.copies.get(file).cloned().unwrap_or_else(|| directory.join(file));
+            let own = files::resolve(&command.directory.join(file));
+            let path = self.copies.get(file).or(command.overlay.get(&own)).unwrap_or(&own);
             let Ok(before) = std::fs::read(path) else { continue };
             let (mut text, lines) = (before.clone(), Lines::of(&before));
             for &(_, fault, line, column) in places.iter().filter(|place| place.0 == file) {

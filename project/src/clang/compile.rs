@@ -72,7 +72,7 @@ impl Clang {
     }
 
     /// The files that the command would read now, under the concessions of an earlier compile. This only preprocesses.
-    pub(crate) fn inputs(&self, command: &Command, earlier: Option<&Reading>) -> Result<Vec<PathBuf>> {
+    pub fn inputs(&self, command: &Command, earlier: Option<&Reading>) -> Result<Vec<PathBuf>> {
         let concessions = earlier.map(|reading| reading.concessions.clone()).unwrap_or_default();
         let preprocess = |clang: &mut process::Command| _ = clang.args(["-E", "-o", "/dev/null"]);
         Ok(self.launcher.read(command, concessions, scratch()?.path(), preprocess)?.inputs)

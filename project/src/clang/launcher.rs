@@ -12,10 +12,10 @@ use serde::{Deserialize, Serialize};
 use super::assembly::Rewrites;
 use super::refusals;
 use crate::command::{Caveat, Command, Topic};
-use crate::files;
 use crate::lookups::{self, Lookups};
 use crate::process::Finished;
 use crate::toolchain::Toolchain;
+use crate::{files, overlay};
 
 /// What the plugin says in another clang than its own.
 const WRONG_VERSION: &str = "nothing is checked";
@@ -71,6 +71,7 @@ impl Launcher {
         let verbose = loop {
             let mut clang = self.start(command, &concessions);
             direct(&mut clang);
+            clang.args(overlay::flags(&command.overlay, scratch)?);
             clang.args(rewrites.flags()).args(["-Xclang", "-v", "-MD", "-MT", "inputs", "-MF"]);
             clang.args([&list, Path::new("--"), &command.file]);
             let finished = crate::process::run(clang, scratch, self.timeout)?;
@@ -81,9 +82,7 @@ impl Launcher {
             if finished.status.success() {
                 break finished.errors;
             }
-            if self.drop_flags(command, &finished, &mut concessions)
-                || rewrites.mend(&finished.errors, &command.directory)?
-            {
+            if self.drop_flags(command, &finished, &mut concessions) || rewrites.mend(&finished.errors, command)? {
                 continue;
             }
             if command.disguise.is_empty() || concessions.unmasked_by.replace(finished.complaint()).is_some() {

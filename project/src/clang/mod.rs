@@ -2,10 +2,12 @@
 
 mod assembly;
 mod compile;
+mod export;
 mod launcher;
 mod modules;
 mod refusals;
 
 pub use compile::Clang;
+pub use export::remove_spoiling;
 pub use launcher::Reading;
 pub use refusals::mention_ignored;

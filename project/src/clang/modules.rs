@@ -90,6 +90,7 @@ impl Modules {
     fn compile_imports(&self, command: &Command, launcher: &Launcher) -> Result<Imported> {
         let mut imported = Imported::default();
         for (name, provider) in self.dependencies(command, launcher)? {
+            let provider = &Command { overlay: command.overlay.clone(), ..provider.clone() };
             let compile = || self.compile(provider, launcher).with_context(|| format!("in the module {name}"));
             let compiled = shared(&self.compiled, provider, compile)?;
             imported.0.extend(compiled.imported.0.clone());

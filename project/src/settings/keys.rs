@@ -4,8 +4,10 @@ use crate::language::{is_among, starts_with_any};
 
 const SHARED: &str = "build color exclude extra-arg format jobs no-cache remove-arg root timeout";
 /// Each command's table, and the keys that only it has.
-const TABLES: [(&str, &str); 2] =
-    [("scan", "audit baseline options pedantic within-files without-wrapv"), ("equiv", "budget function")];
+const TABLES: [(&str, &str); 2] = [
+    ("scan", "audit baseline no-fixes options pedantic unused-suppressions within-files without-wrapv"),
+    ("equiv", "budget function"),
+];
 const OF_PROGRAMS: &str = "clang plugin query-driver";
 const OF_OUTPUTS: &str = "cache-dir output write-baseline write-summaries";
 

@@ -65,6 +65,19 @@ impl Compiler<'_> {
     }
 }
 
+/// Whether GCC takes the command's overlay, as far as it can be asked: it can be given another source, but no other header.
+pub fn accepts(command: &Command, source: &Path, timeout: Duration) -> bool {
+    let Some((gcc, copy)) = command.gcc.as_ref().zip(command.overlay.get(source)) else { return true };
+    let compiles = |file: &Path| {
+        let mut compile = process::Command::new(&gcc.program);
+        compile.arg("-iquote").arg(files::directory_of(source)).args(&gcc.flags).args(&gcc.text_flags);
+        compile.args(["-fsyntax-only", gcc.language.flag()]).arg(file).current_dir(&command.directory);
+        compile.env_remove("DEPENDENCIES_OUTPUT").env_remove("SUNPRO_DEPENDENCIES");
+        scratch().and_then(|it| run(compile, it.path(), timeout)).is_ok_and(|finished| finished.status.success())
+    };
+    compiles(copy) || !compiles(source)
+}
+
 /// Labels such as `.L12` and `count.3` get the order in which they first appear as their number.
 fn renumbered(assembly: &str) -> String {
     let (mut numbers, is_part) = (HashMap::new(), |it: char| it.is_alphanumeric() || "._$".contains(it));

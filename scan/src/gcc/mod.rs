@@ -10,4 +10,5 @@ mod trees;
 mod verdicts;
 
 pub use check::checks;
+pub use compile::accepts;
 pub use verdicts::Verdicts;

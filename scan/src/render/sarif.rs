@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, HashMap};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_sarif::sarif::{
-    self, ArtifactContent, ArtifactLocation, Invocation, Location, Message, MultiformatMessageString, Notification,
-    PhysicalLocation, PropertyBag, Region, ReportingDescriptor, ResultLevel, Run, Sarif, Tool, ToolComponent,
+    self, ArtifactChange, ArtifactContent, ArtifactLocation, Invocation, Location, Message, MultiformatMessageString,
+    Notification, PhysicalLocation, PropertyBag, Region, Replacement, ReportingDescriptor, ResultLevel, Run, Sarif,
+    Tool, ToolComponent,
 };
 use stack_kinds::Kind;
 use stack_project::excerpt::Place;
 
-use crate::report::{Category, Finding, Report};
+use crate::report::{Category, Finding, Fix, Report};
 
 const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
 const ESCAPED_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
@@ -76,19 +77,36 @@ fn result(finding: &Finding, repeat: u32) -> sarif::Result {
         ("compiler", finding.compiler.clone().into()),
         ("input", finding.input.clone().into()),
     ];
-    sarif::Result::builder()
+    let own = ("stack/v1".to_owned(), format!("{}:{repeat}", finding.fingerprint));
+    let of_line = finding.line_hash.clone().map(|hash| ("primaryLocationLineHash".to_owned(), hash));
+    let mut result = sarif::Result::builder()
         .rule_id(finding.kinds.first().cloned().unwrap_or_default())
         .level(if finding.category == Category::Undefined { ResultLevel::Error } else { ResultLevel::Warning })
         .message(text)
         .locations(vec![Location::builder().physical_location(physical(&finding.place)).build()])
         .related_locations(causes.collect::<Vec<_>>())
-        .partial_fingerprints(BTreeMap::from([("stack/v1".to_owned(), format!("{}:{repeat}", finding.fingerprint))]))
+        .partial_fingerprints(BTreeMap::from_iter(of_line.into_iter().chain([own])))
         .properties(
             PropertyBag::builder()
                 .additional_properties(BTreeMap::from(properties.map(|(key, value)| (key.to_owned(), value))))
                 .build(),
         )
-        .build()
+        .build();
+    result.fixes = finding.fix.as_ref().map(|it| vec![fix(it, &finding.place.file)]);
+    result
+}
+
+fn fix(fix: &Fix, file: &str) -> sarif::Fix {
+    let replacements = fix.edits.iter().map(|edit| {
+        let (line, rest) = edit.end();
+        let deleted = Region::builder().start_line(edit.line as i64).start_column(1).end_line(line as i64);
+        Replacement::builder()
+            .deleted_region(deleted.end_column(rest.chars().count() as i64 + 1).build())
+            .inserted_content(ArtifactContent::builder().text(&edit.new).build())
+            .build()
+    });
+    let change = ArtifactChange::builder().artifact_location(artifact(file)).replacements(Vec::from_iter(replacements));
+    sarif::Fix::builder().description(message(&fix.description)).artifact_changes(vec![change.build()]).build()
 }
 
 /// In SARIF, `[text](target)` is a link and `{0}` a placeholder. Quoted code is neither.
@@ -101,19 +119,22 @@ fn message(text: &str) -> Message {
     Message::builder().text(linkless.replace('{', "{{").replace('}', "}}")).build()
 }
 
-fn physical(place: &Place) -> PhysicalLocation {
-    let path = utf8_percent_encode(&place.file, ESCAPED_IN_PATHS).to_string();
-    let artifact = if path.starts_with('/') {
+fn artifact(file: &str) -> ArtifactLocation {
+    let path = utf8_percent_encode(file, ESCAPED_IN_PATHS).to_string();
+    if path.starts_with('/') {
         ArtifactLocation::builder().uri(format!("file://{path}")).build()
     } else {
         ArtifactLocation::builder().uri(path).uri_base_id("%SRCROOT%").build()
-    };
+    }
+}
+
+fn physical(place: &Place) -> PhysicalLocation {
     let (line, column) = (
         place.line.max(1) as i64,
         place.excerpt.as_ref().map_or(place.column, |excerpt| excerpt.character).max(1) as i64,
     );
     let region = Region::builder().start_line(line).start_column(column).end_line(line).end_column(column + 1).build();
-    let mut location = PhysicalLocation::builder().artifact_location(artifact).region(region).build();
+    let mut location = PhysicalLocation::builder().artifact_location(artifact(&place.file)).region(region).build();
     location.context_region = place
         .source_line()
         .map(|text| Region::builder().start_line(line).snippet(ArtifactContent::builder().text(text).build()).build());

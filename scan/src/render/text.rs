@@ -19,6 +19,11 @@ pub fn render(report: &Report, is_coloured: bool) -> String {
     for (file, line, column, message) in report.remarks() {
         text += &painter.entry(&Place { file: file.to_owned(), line, column, excerpt: None }, Severity::Note, message);
     }
+    for entry in &report.gone {
+        let what = entry.check.as_ref().map_or(String::new(), |check| format!(" '{check}'"));
+        let message = format!("the accepted finding{what} in '{}' is gone [{}]", entry.function, entry.kinds.join(","));
+        text += &format!("{}: note: {}\n", text::shown_path(&report.root, &entry.file), text::printable(&message));
+    }
     text + &summary(report)
 }
 
@@ -30,9 +35,12 @@ pub fn summary(report: &Report) -> String {
 pub fn counts(report: &Report) -> String {
     let summary = &report.summary;
     format!(
-        "{}{}; {} analysed, {} failed{}; {}, {} undecided",
+        "{}{}{}{}{}; {} analysed, {} failed{}; {}, {} undecided",
         plural(summary.findings as u64, "finding"),
+        report.since.as_ref().map_or(String::new(), |name| format!(" new since {}", text::printable(name))),
+        aside(report.existing.len(), "more from before"),
         aside(report.baselined.len(), "more in the baseline"),
+        aside(report.gone.len(), "of the baseline gone"),
         plural(summary.analysed as u64, "file"),
         summary.failed,
         aside(report.skipped.len(), "not C or C++"),

@@ -1,0 +1,130 @@
+//! Analyses the jobs that a change may affect, as they are and as they were.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use stack_project::command::Command;
+use stack_project::files;
+use stack_project::language::Language;
+use stack_project::overlay::Overlay;
+use stack_project::plan::Job;
+use stack_summary::Imports;
+
+use super::earlier::Earlier;
+use super::git::Revision;
+use super::reach::{Index, readers};
+use crate::cli::PROGRAM;
+use crate::records;
+use crate::report::Report;
+use crate::runner::{Done, Outcomes};
+use crate::session::{Session, units};
+
+/// The outcomes of the affected jobs, and what was found before. `overlay` is over the working tree.
+pub fn analyse(session: &Session, revision: &Revision, overlay: &Overlay) -> Result<(Outcomes, Earlier)> {
+    let (runner, jobs) = (&session.runner, session.runner.jobs);
+    let sources = BTreeSet::from_iter(jobs.iter().map(|job| job.source));
+    // A new file matters only through a source that names it, and so has changed too.
+    let changes = || revision.changed.iter().filter(|(file, text)| text.is_some() || sources.contains(&***file));
+    let mut past = Overlay::default();
+    changes().try_for_each(|(file, text)| past.insert(file, text.as_deref().unwrap_or_default()).map(drop))?;
+    let changed = BTreeSet::from_iter(past.files().chain(overlay.files()).map(PathBuf::as_path));
+    let mut direct = if changed.is_empty() { BTreeSet::new() } else { readers(session, &changed, &revision.files)? };
+    direct.retain(|&index| jobs[index].source.exists() || !changed.contains(jobs[index].source));
+
+    let mut now = runner.run_alone(direct.clone(), overlay)?;
+    let mut then = runner.run_alone(direct.clone(), &past)?;
+    let deleted = Vec::from_iter(past.files().filter_map(|file| deleted_job(session, file, &past)));
+    let analyse = |job: &Job, imports: &Imports| runner.run_one(job, imports, &past, None);
+    let mut of_deleted: Outcomes =
+        (jobs.len()..).zip(deleted.iter().map(|job| analyse(job, &Imports::new()))).collect();
+    then.append(&mut of_deleted);
+    let job = |index: usize| jobs.get(index).unwrap_or_else(|| &deleted[index - jobs.len()]);
+    if !session.arguments.within_files && !then.is_empty() {
+        let related = related(session, revision, &now, &then, overlay)?;
+        then.extend(runner.run_alone(related.keys().copied(), &past)?);
+        now.extend(related);
+    }
+
+    let rivals = session.rivals(|index| now.get(&index).is_some_and(Result::is_ok) || !jobs[index].source.exists());
+    let [mut new_imports, mut old_imports] =
+        [&now, &then].map(|it| session.link(units(it), &rivals, |index| job(index).is_reported()));
+    let as_text = |imports: Option<&Imports>| serde_json::to_vec(&imports).ok();
+    let is_affected =
+        |index: &usize| direct.contains(index) || as_text(new_imports.get(index)) != as_text(old_imports.get(index));
+    let affected = BTreeSet::from_iter(now.keys().copied().filter(is_affected));
+    now.retain(|index, _| affected.contains(index));
+    new_imports.retain(|index, _| affected.contains(index));
+    runner.run_again(&mut now, new_imports, overlay)?;
+
+    // What the revision had matters only if there is something to compare with it.
+    let has_findings =
+        |index: &usize| now[index].as_ref().is_ok_and(|done| done.analysis.records.iter().any(|it| it.is_finding()));
+    let has_any = affected.iter().any(has_findings);
+    for (index, imports) in old_imports.split_off(&jobs.len()).into_iter().filter(|_| has_any) {
+        then.insert(index, analyse(job(index), &imports));
+    }
+    old_imports
+        .retain(|index, _| has_any && affected.contains(index) && (direct.contains(index) || has_findings(index)));
+    runner.run_again(&mut then, old_imports, &past)?;
+
+    let mut report = Report::new(session.blank.root.clone(), None);
+    for (&index, outcome) in then.iter().filter(|_| has_any) {
+        match outcome {
+            Ok(Done { analysis, .. }) => records::add_to(&mut report, &analysis.records, job(index), &past, |_| true),
+            Err(error) if affected.contains(&index) && has_findings(&index) => PROGRAM.say(format_args!(
+                "all findings of {} count as new, because it does not compile as it was at {}: {error:#}",
+                files::relative(job(index).source, &report.root),
+                revision.name
+            )),
+            Err(_) => {}
+        }
+    }
+    report.normalise();
+    Ok((now, Earlier { name: revision.name.clone(), findings: report.findings, past }))
+}
+
+/// The other jobs that may call what has changed, directly or not, and all that those and the changed ones call.
+fn related(
+    session: &Session,
+    revision: &Revision,
+    now: &Outcomes,
+    then: &Outcomes,
+    overlay: &Overlay,
+) -> Result<Outcomes> {
+    let (index, new, old) = (Index::new(session, &revision.files), units(now), units(then));
+    let is_other = |index: &usize| !now.contains_key(index) && session.runner.jobs[*index].source.exists();
+    let mut found = Outcomes::new();
+    let mut follow = |mut next: BTreeSet<usize>, step: &dyn Fn(&Outcomes) -> BTreeSet<usize>| {
+        loop {
+            next.retain(|index| is_other(index) && !found.contains_key(index));
+            if next.is_empty() {
+                return Ok::<_, anyhow::Error>(index.callees(units(&found).into_values()));
+            }
+            let more = session.runner.run_alone(next, overlay)?;
+            next = step(&more);
+            found.extend(more);
+        }
+    };
+    let differing = new.iter().chain(&old).filter(|(index, _)| new.get(index) != old.get(index));
+    let callers = index.callers(differing.map(|pair| *pair.1));
+    let mut callees = follow(callers, &|more| index.callers(units(more).into_values()))?;
+    callees.extend(index.callees(new.values().chain(old.values()).copied()));
+    follow(callees, &|more| index.callees(units(more).into_values()))?;
+    Ok(found)
+}
+
+/// A source that is gone gets the command of the nearest one, since its code may have moved.
+fn deleted_job<'a>(session: &Session, file: &'a Path, past: &Overlay) -> Option<Job<'a>> {
+    let language = Language::of_source(file).filter(|_| !file.exists())?;
+    let shared = |job: &&Job| job.source.components().zip(file.components()).take_while(|(a, b)| a == b).count();
+    let lender = session
+        .runner
+        .jobs
+        .iter()
+        .filter(|job| Language::of_source(job.source) == Some(language))
+        .max_by_key(shared)?;
+    let mut command = Command { file: past.path_of(file).into(), ..lender.command.clone() };
+    command.flags.push(format!("-iquote{}", files::directory_of(file).display()));
+    Some(Job { source: file, command, is_own: true, is_wanted: true })
+}

@@ -1,0 +1,9 @@
+//! `--diff`: the findings that the working tree has, and a revision does not.
+
+mod affected;
+mod earlier;
+mod git;
+mod reach;
+
+pub use affected::analyse;
+pub use git::Revision;
