@@ -2,13 +2,15 @@
 name: Stack
 on: [push, pull_request]
 permissions:
+  # Private repositories need this one too.
+  actions: read
   contents: read
   security-events: write
 jobs:
   scan:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - name: Install Stack
         env:
           STACK_GIT_URL: ${{ vars.STACK_GIT_URL }}
@@ -20,6 +22,6 @@ jobs:
       - run: cmake -B build -DCMAKE_BUILD_TYPE=Release -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
       # Status 1 means findings, which code scanning reports. Anything worse fails the job.
       - run: stack-scan -p build --format sarif -o stack.sarif || test $? -eq 1
-      - uses: github/codeql-action/upload-sarif@v3
+      - uses: github/codeql-action/upload-sarif@v4
         with:
           sarif_file: stack.sarif

@@ -63,6 +63,8 @@ wanted = [
     "rsync",
     "sshd",
     "vim",
+    "nvim",
+    "pre-commit",
     "csmith",
     "z3",
     "chromium",

@@ -73,7 +73,8 @@ list_missing() {
       need python3 has python3
       need "llvm-$llvm-tools" has_filecheck
       [[ $clang && $clang != /usr/bin/* ]] || want "libclang-rt-$llvm-dev" has_sanitizers
-      for tool in git cmake make meson ccache parallel rsync vim csmith z3; do want $tool has $tool; done
+      for tool in git cmake make meson ccache parallel rsync vim csmith z3 pre-commit; do want $tool has $tool; done
+      want neovim has nvim
       want libtool-bin has libtool
       want ninja-build has ninja
       want "clang-tools-$llvm" test -x "$llvm_bin/clang-scan-deps"

@@ -1,0 +1,71 @@
+"""The language server follows saves, headers and callees, drops overtaken work, and survives what is broken."""
+# RUN: %python %s %t
+
+from lsp import Client
+from project import HEADER, NULL, WRAP, Project
+
+SLOW = (
+    "#define A(x) x x x x x x x x\n"
+    + "".join(f"#define {b}(x) {a}({a}(x))\n" for a, b in ["AB", "BC", "CD"])
+    + "D(;)\n"
+)
+CALLER = "int use(int *);\nint call(int *p) { int v = use(p); return p ? v : 0; }\n"
+files = {
+    "a b.c": f"/* \U0001f600 */ {WRAP}",
+    "null.c": NULL,
+    "caller.c": CALLER,
+    "callee.c": "int use(int *p) { return *p; }\n",
+    "peek.h": HEADER,
+    "user.c": '#include "peek.h"\n#ifdef WRAPS\n' + WRAP + "#endif\nint user(int *p) { return peek(p); }\n",
+}
+project = Project("server", files)
+client = Client(["stack-scan", "--lsp"], project.root, project.environment)
+assert "compile_commands.json does not exist" in client.wait(lambda it: "method" in it)["params"]["message"]
+project.compile_all()
+
+client.open("a b.c")
+[found] = client.diagnostics("a b.c")
+assert found["range"] == {"start": {"line": 0, "character": 35}, "end": {"line": 0, "character": 46}}, found
+assert (found["code"], found["source"]) == ("signed-overflow", "stack")
+client.open("null.c")
+[cause] = client.diagnostics("null.c")[0]["relatedInformation"]
+assert cause["location"]["range"]["start"]["line"] == 2 and "is dereferenced" in cause["message"]
+
+titles = [action["title"] for action in client.actions("a b.c", 0)]
+assert titles == ["Stack: test 'x > INT_MAX - 100' instead", "Stack: suppress signed-overflow on this line"], titles
+assert client.actions("null.c", 0) == []
+client.change("a b.c", "\n" + WRAP)
+assert client.actions("a b.c", 0) == []
+
+# The slow text would take hours.
+client.save("a b.c", "int f( {\n")
+assert "not analysed" in client.diagnostics("a b.c")[0]["message"]
+for _ in range(40):
+    client.save("a b.c", SLOW)
+client.save("a b.c", "\n\n" + WRAP)
+assert [it["range"]["start"]["line"] for it in client.diagnostics("a b.c")] == [2]
+
+client.open("caller.c")
+client.diagnostics("caller.c", lambda found: len(found) == 1)
+client.open("callee.c")
+client.save("callee.c", "int use(int *p) { return p ? *p : 0; }\n")
+client.diagnostics("caller.c", lambda found: not found)
+
+client.open("user.c")
+assert client.diagnostics("user.c") == []
+client.open("peek.h")
+assert len(client.diagnostics("peek.h")) == 1
+client.save("peek.h", HEADER + "#define WRAPS\n")
+client.diagnostics("user.c", lambda found: len(found) == 1)
+
+project.write({"new.c": WRAP})
+client.open("new.c")
+assert "the database lacks this file" in client.diagnostics("new.c")[1]["message"]
+project.compile_all()
+client.save("new.c")
+client.diagnostics("new.c", lambda found: len(found) == 1)
+
+client.send(method="textDocument/didClose", params=client.document("null.c"))
+client.diagnostics("null.c", lambda found: not found)
+assert client.request("textDocument/hover", client.document("new.c"))["error"]["code"] == -32601
+assert client.close() == 0
