@@ -6,6 +6,7 @@ import csv
 import json
 import os
 import re
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -13,6 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+from editor import latencies
 from projects import DATABASE, PROJECTS, fetch
 
 FINDING = re.compile(r"^(.+?):(\d+):\d+: remark: (?:unstable code|undefined behavior): .* \[([a-z,-]+)\] \[", re.M)
@@ -96,7 +98,7 @@ def scan(root: Path, given: argparse.Namespace) -> set[Finding]:
     edited, first, second = sources[len(sources) // 2], Cost(), Cost()
     with tempfile.TemporaryDirectory() as scratch:
         command = [str(given.plugin.parent.parent / "bin/stack-scan"), "--clang", given.clang, "--root", "."]
-        command += ["--cache-dir", scratch, "-o", f"{scratch}/report.json"]
+        command += ["--cache-dir", scratch, "--no-fixes", "-o", f"{scratch}/report.json"]
         # Side by side, both meet the same load on the machine.
         with ThreadPoolExecutor() as pool:
             running = pool.submit(parse_all, root, given)
@@ -114,6 +116,25 @@ def scan(root: Path, given: argparse.Namespace) -> set[Finding]:
         "{undecided} of {checks} checks undecided, {failed} files failed".format(**report["summary"]),
     )
     return {(found["file"], found["line"], ",".join(found["kinds"])) for found in report["findings"]}
+
+
+def edit(root: Path, given: argparse.Namespace) -> None:
+    """Prints how long the language server takes from a save to its findings."""
+    parsing = {
+        Path(entry["directory"], entry["file"]): (
+            [*commands(entry["arguments"], entry["file"], given.clang, given.plugin)[PARSING], os.devnull],
+            entry["directory"],
+        )
+        for entry in json.loads((root / DATABASE).read_text())
+    }
+    with tempfile.TemporaryDirectory() as cache:
+        scanner = [str(given.plugin.parent.parent / "bin/stack-scan"), "--clang", given.clang, "--cache-dir", cache]
+        subprocess.run(scanner, cwd=root, capture_output=True)
+        pairs = latencies([*scanner, "--lsp"], root, parsing)
+    served, parsed = (statistics.median(times) for times in zip(*pairs, strict=True))
+    print(
+        f"  --lsp            {served / parsed:5.2f}x of parsing from a save to its findings, median {served * 1000:.0f} ms"
+    )
 
 
 def agree(tool: str, findings: set[Finding], listed: set[Finding]) -> bool:
@@ -148,6 +169,8 @@ def main() -> int:
         print(f"  {changed} objects changed")
         differs |= not agree("plugin", findings, listed_findings(name, ("plugin",))) or changed > 0
         differs |= not agree("scan", scan(root, given), listed_findings(name, ("plugin", "scan")))
+        if name == "lua":
+            edit(root, given)
     return int(differs)
 
 
