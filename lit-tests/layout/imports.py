@@ -80,7 +80,7 @@ MAY_USE = {
     "mutants": "solver-shim stack-equivalence stack-ir",
     "pass": "stack-checker stack-ir stack-summary",
     "project": "stack-source",
-    "scan": "stack-kinds stack-project stack-source stack-summary",
+    "scan": "stack-equivalence stack-ir stack-kinds stack-project stack-source stack-summary",
 }
 for crate, package in crates.items():
     assert sorted(used["name"] for used in package["dependencies"] if "path" in used) == MAY_USE[crate].split(), crate
