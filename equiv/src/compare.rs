@@ -1,7 +1,5 @@
 //! From a pair to its verdict.
 
-use stack_kinds::Kind;
-
 use crate::execute::{Engine, SHARED, Setting, Side};
 use crate::pair::{Change, Pair};
 use crate::product::{Failure, Prover, minimise};
@@ -36,21 +34,7 @@ pub fn prove(pair: Pair, budget: u64) -> bool {
     prover(pair, budget).is_ok_and(|mut prover| prover.search().is_ok())
 }
 
-/// Whether an edit is proved to mend a check that is unstable because of these operations, each a kind with its line
-/// and column.
-///
-/// The edit must be defined and do the same wherever the first version is defined, or is undefined only in one of those.
-/// Shifts and indices are exempt from the latter, since a test often guards only one end of their range.
-/// It must also do the same if nothing is assumed but strict aliasing, so its check fires where the first was meant to.
-pub fn prove_repair(pair: Pair, causes: &[(Kind, u32, u32)], budget: u64) -> bool {
-    let Ok(mut prover) = prover(pair, budget) else { return false };
-    let is_one_sided = |kind| matches!(kind, Kind::OversizedShift | Kind::BufferOverflow);
-    prover.engine.assumptions.waived = causes.iter().copied().filter(|cause| !is_one_sided(cause.0)).collect();
-    let keeps = |kind| kind == Kind::StrictAliasing && causes.iter().all(|cause| cause.0 != kind);
-    prover.search().is_ok() && prover.holds_with(keeps)
-}
-
-fn prover(pair: Pair, budget: u64) -> Result<Prover, String> {
+pub(crate) fn prover(pair: Pair, budget: u64) -> Result<Prover, String> {
     let mut space = Space::new(&pair.first.module.symbols, pair.first.module.pointer_width);
     let setting = Setting::new(pair, &mut space)?;
     Ok(Prover::new(Engine::new(space, pair.change, budget), setting))

@@ -10,11 +10,13 @@ mod oracle;
 mod pair;
 mod product;
 mod program;
+mod repair;
 mod replay;
 mod symbolic;
 mod verdict;
 
-pub use compare::{DEFAULT_BUDGET, compare, prove, prove_repair};
+pub use compare::{DEFAULT_BUDGET, compare, prove};
 pub use pair::{Change, Identity, Origin, Pair, Version};
+pub use repair::{Manner, prove_guarded, prove_repair};
 pub use replay::{DEFAULT_EFFORT, find_difference, tell_mutant_apart};
 pub use verdict::{Cause, Difference, Reliance, Suspicion, Verdict};

@@ -16,6 +16,7 @@ pub struct Assumptions {
     pub allowed: Option<BTreeSet<Line>>,
     /// These are never allowed. Each has its line and column.
     pub waived: Vec<(Kind, u32, u32)>,
+    pub has_met_waived: bool,
     pub met: BTreeMap<Line, Cause>,
     /// Those of earlier attempts too.
     ever_met: BTreeSet<Line>,
@@ -25,6 +26,7 @@ impl Assumptions {
     pub fn allows(&mut self, kind: Kind, position: Option<Position>, message: &'static str) -> bool {
         let line = (kind, position.map(|position| (position.file, position.line)));
         let is_waived = position.is_some_and(|at| self.waived.contains(&(kind, at.line, at.column)));
+        self.has_met_waived |= is_waived;
         let is_allowed = !is_waived && self.allowed.as_ref().is_none_or(|allowed| allowed.contains(&line));
         if is_allowed {
             self.met.entry(line).or_insert(Cause { kind, position, message });

@@ -28,6 +28,9 @@ pub struct Reading {
     pub(crate) lookups: Lookups,
     #[serde(flatten)]
     pub concessions: Concessions,
+    /// How many clang gave. They are off unless a compile asks for them.
+    #[serde(skip)]
+    pub warnings: usize,
 }
 
 /// What a command had to give up.
@@ -93,7 +96,8 @@ impl Launcher {
         let mut read = prerequisites(&files::read_text(&list).unwrap_or_default());
         read.push(command.file.to_string_lossy().into_owned());
         let lookups = Lookups::of(lookups::search_path(&verbose), &read);
-        Ok(Reading { inputs: read.iter().map(|input| command.directory.join(input)).collect(), lookups, concessions })
+        let inputs = read.iter().map(|input| command.directory.join(input)).collect();
+        Ok(Reading { inputs, lookups, concessions, warnings: verbose.matches("warning: ").count() })
     }
 
     fn known_to_be_unknown(&self, command: &Command) -> Vec<String> {
