@@ -31,12 +31,31 @@ CASES = [
     ),
     ("int a, int b", "a /= b; if (b == 0) return -1; return a;", "if (b == 0) return -1; a /= b; return a;"),
     ("int n, int m", "m = 1u << n; if (n > 31) return 0; return m;", "if (n > 31) return 0; m = 1u << n; return m;"),
+    ("struct s *s", "s->n = 0; if (!s) return 0; return 1;", "if (!s) return 0; s->n = 0; return 1;"),
+    ("int *p", "note(*p); if (!p) return 0; return 1;", "if (!p) return 0; note(*p); return 1;"),
+    ("int *p", "*p = 1; if (!p) abort(); return 1;", "if (!p) abort(); *p = 1; return 1;"),
+    (
+        "int *p",
+        "int i = 1, v = *p; if (!p) return 0; return v + i;",
+        "int i = 1, v; if (!p) return 0; v = *p; return v + i;",
+    ),
+    (
+        "int x, int y",
+        "int s = x + y; if (s < x) return -1; return s;",
+        "int s; if (y < 0 || x > INT_MAX - y) return -1; s = x + y; return s;",
+    ),
+    (
+        "char *p, unsigned n",
+        "char *e = p + n; if (e < p) return 0; return *e;",
+        "char *e; if (n > UINTPTR_MAX - (uintptr_t)p) return 0; e = p + n; return *e;",
+    ),
     ("unsigned i", "return table[i] && i < 8;", "return i < 8 && table[i];"),
 ]
-# A fix would have to guess, drop an effect, or edit a macro.
+# A fix would have to guess, invent a value, leave the operation undefined, or edit a macro.
 UNFIXABLE = """int zero(int n) { return !(1 << n); }
-int told(int *p) { note(*p); if (!p) return 0; return 1; }
-int stored(struct s *s, int *p) { s->n = *p; if (!p) return 0; return 1; }
+int told(int *p) { int v = *p; note(v); return p ? 1 : 2; }
+int goes_on(struct s *s) { s->n = 0; if (!s) note(1); return 1; }
+int shifts(int n, int m) { m = 1u << n; if (n > 31) n = -1; return m + n; }
 #define WRAPS(x) ((x) + 100 < (x))
 int in_macro(int x) { return WRAPS(x); }
 int in_branch(int *p) {
@@ -66,7 +85,7 @@ int main(void) {
 """
 project = Project("patterns", {"a.c": source(1)}).compile_all()
 found = project.report("--pedantic")["findings"]
-assert [bool(it["fix"]) for it in found] == [True] * len(CASES) + [False] * 5, [(it["line"], it["fix"]) for it in found]
+assert [bool(it["fix"]) for it in found] == [True] * len(CASES) + [False] * 6, [(it["line"], it["fix"]) for it in found]
 assert f"fixed {len(CASES)} findings in 1 file" in project.scan("--fix", "--pedantic")
 for ours, wanted in zip((project.root / "a.c").read_text().splitlines(), source(2).splitlines(), strict=True):
     assert ours == wanted

@@ -15,6 +15,7 @@ mod line_hash;
 mod lsp;
 mod mending;
 mod nolint;
+mod offers;
 mod records;
 mod render;
 mod report;
@@ -102,7 +103,7 @@ fn scan(arguments: &Scan, ending: &Ending) -> Result<ExitCode> {
         let (mut report, outcomes) = scanner.scan(&Overlay::default())?;
         scanner.mention(&outcomes);
         if output.format() != Format::Text && output.write_baseline.is_none() && !arguments.no_fixes {
-            let patches = mending::patches(session, &report, &outcomes, &Overlay::default())?;
+            let patches = offers::patches(session, &report, &outcomes, &Overlay::default())?;
             report
                 .findings
                 .iter_mut()

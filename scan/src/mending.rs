@@ -1,4 +1,4 @@
-//! Gives a report's findings their fixes, and applies those to the sources or writes them as a patch.
+//! Applies all fixes to the sources, or writes them as a patch.
 
 use std::collections::{BTreeSet, HashMap};
 use std::io::Write;
@@ -14,43 +14,10 @@ use stack_project::{files, outputs};
 
 use crate::cli::PROGRAM;
 use crate::fix::{Batch, Patch};
-use crate::records;
+use crate::offers::patches;
 use crate::report::Report;
 use crate::runner::Outcomes;
 use crate::scan::Scanner;
-use crate::session::Session;
-
-/// One for each finding of the report. A finding in a header has one only if every compile that found it agrees.
-pub fn patches(
-    session: &Session,
-    report: &Report,
-    outcomes: &Outcomes,
-    overlay: &Overlay,
-) -> Result<Vec<Option<Patch>>> {
-    let indices: HashMap<_, _> = report.findings.iter().map(|finding| finding.place.key()).zip(0..).collect();
-    let compiles = Vec::from_iter(outcomes.iter().filter_map(|(&index, outcome)| {
-        let (job, done, mut own) =
-            (&session.runner.jobs[index], outcome.as_ref().ok()?, Report::new(report.root.clone(), None));
-        records::add_to(&mut own, &done.analysis.records, job, overlay, |_| job.is_reported());
-        own.findings.retain(|finding| indices.contains_key(&finding.place.key()));
-        (!own.findings.is_empty()).then_some((job, done, own.findings))
-    }));
-    let tasks = Vec::from_iter(compiles.iter().map(|(job, done, findings)| (*job, *done, Vec::from_iter(findings))));
-    let mut agreed: Vec<Option<Option<Patch>>> = vec![None; report.findings.len()];
-    for ((job, _, findings), found) in tasks.iter().zip(session.runner.find_patches(&tasks, overlay, &report.root)?) {
-        let found = found.inspect_err(|error| {
-            PROGRAM
-                .say(format_args!("no fix could be tried in {}: {error:#}", files::relative(job.source, &report.root)))
-        });
-        for (index, finding) in findings.iter().enumerate() {
-            let patch = found.as_ref().ok().and_then(|patches| patches.found[index].clone());
-            agreed[indices[&finding.place.key()]]
-                .get_or_insert_with(|| patch.clone())
-                .take_if(|it| Some(&*it) != patch.as_ref());
-        }
-    }
-    Ok(agreed.into_iter().map(Option::flatten).collect())
-}
 
 /// The project with all its fixes, which are not written yet.
 pub struct Mended {

@@ -17,7 +17,7 @@ use stack_summary::Imports;
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::analysis::{Analyser, Analysis};
-use crate::fix::{Patches, STACK_SIZE, Trial};
+use crate::fix::{Patch, Patches, STACK_SIZE, Trial};
 use crate::gcc::{self, Verdicts};
 use crate::records::Record;
 use crate::report::Finding;
@@ -53,6 +53,15 @@ pub struct Done {
 /// By the index of the job.
 pub type Outcomes = BTreeMap<usize, Result<Done>>;
 
+/// Findings to try fixes for in one compile.
+pub struct Task<'a> {
+    pub job: &'a Job<'a>,
+    pub done: &'a Done,
+    pub findings: Vec<&'a Finding>,
+    /// One for each, if they are other compiles' findings. Empty if they are its own.
+    pub offered: Vec<Patch>,
+}
+
 /// A job has one result for each.
 #[derive(Clone, Copy)]
 pub enum Round {
@@ -60,10 +69,11 @@ pub enum Round {
     Linked,
     Verdicts,
     Fixes,
+    Confirmations,
 }
 
 impl Round {
-    pub const ALL: [Round; 4] = [Round::Alone, Round::Linked, Round::Verdicts, Round::Fixes];
+    pub const ALL: [Round; 5] = [Round::Alone, Round::Linked, Round::Verdicts, Round::Fixes, Round::Confirmations];
 
     pub fn slot<'a>(self, job: &'a Job) -> Slot<'a> {
         let suffix = match self {
@@ -71,6 +81,7 @@ impl Round {
             Round::Linked => ".linked",
             Round::Verdicts => ".verdicts",
             Round::Fixes => ".fixes",
+            Round::Confirmations => ".confirmations",
         };
         Slot { commands: std::slice::from_ref(&job.command), suffix }
     }
@@ -224,24 +235,22 @@ impl<'a> Runner<'a> {
         Ok(())
     }
 
-    /// For some findings of each of these jobs.
-    pub fn find_patches(
-        &self,
-        tasks: &[(&Job, &Done, Vec<&Finding>)],
-        overlay: &Overlay,
-        root: &Path,
-    ) -> Result<Vec<Result<Arc<Patches>>>> {
+    pub fn find_patches(&self, tasks: &[Task], overlay: &Overlay, root: &Path) -> Result<Vec<Result<Arc<Patches>>>> {
         let workers = Workers { threads: self.threads.min(tasks.len()), stack_size: Some(STACK_SIZE) };
         workers.run(
             tasks,
-            |task| task.0.source,
-            |(job, done, wanted), progress| {
-                let places = Vec::from_iter(wanted.iter().map(|finding| finding.place.key()));
-                let (slot, context) = (Round::Fixes.slot(job), (&self.analyser.options, &done.imports, places));
+            |task| task.job.source,
+            |Task { job, done, findings, offered }, progress| {
+                let places = Vec::from_iter(findings.iter().map(|finding| finding.place.key()));
+                let slot = if offered.is_empty() { Round::Fixes } else { Round::Confirmations }.slot(job);
+                let context = (&self.analyser.options, &done.imports, places, offered);
                 let found = self.remembered(&self.patches, slot, done.is_overlaid.then_some(overlay), &context, || {
                     progress.show(format!("proving fixes: {}", job.command.file.display()));
                     let trial = Trial { analyser: &self.analyser, job, imports: &done.imports, overlay, root };
-                    trial.patches(&done.analysis, wanted)
+                    match offered.is_empty() {
+                        true => trial.patches(&done.analysis, findings),
+                        false => trial.confirm(&done.analysis, findings, offered),
+                    }
                 });
                 Ok(found?.0)
             },

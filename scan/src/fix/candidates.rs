@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
+use stack_equivalence::Manner;
 use stack_source::SourceText;
 
-use super::overflow::{Operation, declared_limits};
+use super::overflow::{Declared, Operation};
 use super::patch::{Hunk, Patch};
 use super::site::{Dialect, Draft, Site};
 use super::{includes, order};
@@ -16,10 +17,12 @@ pub struct File<'a> {
     pub path: &'a Path,
     pub text: SourceText,
     pub digest: u64,
+    pub dialect: Dialect,
 }
 
-pub fn candidates(finding: &Finding, file: &File, dialect: Dialect) -> Option<Vec<Patch>> {
-    let (text, span) = (&file.text, finding.span?);
+/// `has_effect` tells whether the compile has a call or a store at a line and column.
+pub fn candidates(finding: &Finding, file: &File, has_effect: impl Fn((u32, u32)) -> bool) -> Option<Vec<Patch>> {
+    let (text, dialect, span) = (&file.text, file.dialect, finding.span?);
     let token =
         |line: usize, column: usize| Some(text.token_from(text.lines().range(line)?.start + column.checked_sub(1)?));
     let check = token(span.start.line, span.start.column)?..token(span.end.line, span.end.column)?;
@@ -30,13 +33,16 @@ pub fn candidates(finding: &Finding, file: &File, dialect: Dialect) -> Option<Ve
     let first = check.start.min(*causes.iter().min()?);
     let block = text.braces_around(first, check.end).filter(|_| !check.is_empty())?;
     let extent = text.extent(block.clone());
-    let site = Site {
+    let mut site = Site {
         text: SourceText::new(text.bytes()[extent.clone()].into()),
         check: check.start - block.start..check.end - block.start,
         causes: causes.iter().map(|cause| cause - block.start).collect(),
         assumed: finding.becomes.as_ref().and_then(|value| value.parse().ok()),
+        hollow: Vec::new(),
         dialect,
     };
+    let place = |token: usize| text.lines().place_of(extent.start + site.text.extent(token..token + 1).start);
+    site.hollow = site.invocations().filter(|&name| first < check.start && !has_effect(place(name))).collect();
 
     let first_line = text.lines().place_of(extent.start).0 as usize;
     let start = text.lines().range(first_line)?.start;
@@ -44,11 +50,14 @@ pub fn candidates(finding: &Finding, file: &File, dialect: Dialect) -> Option<Ve
     let before = &text.bytes()[start..extent.start];
     let (before, after) = (before.strip_prefix(b"\xef\xbb\xbf").unwrap_or(before), &text.bytes()[extent.end..end]);
     let whole = |block: &[u8]| [before, block, after].concat();
-    let declared = |name: &[u8]| declared_limits(text, check.start, name);
-    let patches = drafts(&site, &finding.kinds, declared).into_iter().map(|(draft, header)| Patch {
+    let declared = |name: &[u8]| Declared::of(text, check.start, name);
+    let (mut drafts, comments) = (drafts(&site, &finding.kinds, declared), size_of_comments(&site.text));
+    drafts.retain(|(draft, _)| size_of_comments(&SourceText::new(draft.bytes.clone())) == comments);
+    let patches = drafts.into_iter().map(|(draft, header)| Patch {
         file: file.path.into(),
         digest: file.digest,
         description: draft.description,
+        manner: draft.manner,
         hunks: Hunk::between(&whole(site.text.bytes()), &whole(&draft.bytes), first_line),
         include: header.and_then(|header| includes::hunk(text, header, first_line, dialect)),
     });
@@ -58,12 +67,14 @@ pub fn candidates(finding: &Finding, file: &File, dialect: Dialect) -> Option<Ve
     Some(patches.filter(|patch| !patch.hunks.is_empty() && !crosses_directive(patch)).take(MOST_CANDIDATES).collect())
 }
 
+fn size_of_comments(text: &SourceText) -> usize {
+    let visible = |bytes: &[u8]| bytes.iter().filter(|byte| !byte.is_ascii_whitespace()).count();
+    let tokens = (0..).map(|token| text.spelling(token)).take_while(|token| !token.is_empty());
+    visible(text.bytes()) - tokens.map(visible).sum::<usize>()
+}
+
 /// Each with the header that it needs.
-fn drafts(
-    site: &Site,
-    kinds: &[String],
-    declared: impl Fn(&[u8]) -> Option<&'static str>,
-) -> Vec<(Draft, Option<&'static str>)> {
+fn drafts(site: &Site, kinds: &[String], declared: impl Fn(&[u8]) -> Declared) -> Vec<(Draft, Option<&'static str>)> {
     let operations = site.causes.iter().filter_map(|&cause| Operation::at(site, cause));
     let conditions = operations.flat_map(|operation| match kinds.first().map(String::as_str) {
         Some("signed-overflow" | "abs-overflow") => operation.of_integers(&declared),
@@ -74,7 +85,8 @@ fn drafts(
     for condition in conditions {
         let rewritten = site.with_check(condition.text.as_bytes(), condition.precedence);
         let description = format!("test '{}' instead", rewritten.text.quote(rewritten.check.clone()));
-        let in_place = Draft { bytes: rewritten.text.bytes().into(), description: description.clone() };
+        let in_place =
+            Draft { bytes: rewritten.text.bytes().into(), description: description.clone(), manner: Manner::InPlace };
         let placed = if rewritten.causes.is_empty() { vec![in_place] } else { order::drafts(&rewritten) };
         drafts
             .extend(placed.into_iter().map(|it| (Draft { description: description.clone(), ..it }, condition.header)));

@@ -10,17 +10,19 @@ use super::site::Dialect;
 pub fn hunk(text: &SourceText, header: &str, line: usize, dialect: Dialect) -> Option<Hunk> {
     let names = [format!("{header}.h"), format!("c{header}")];
     let directives = Vec::from_iter(text.directives().take_while(|it| (*it.lines.end() as usize) < line));
-    let is_guard = |pair: &[Directive]| {
-        pair[0].keyword == b"ifndef"
-            && pair[1].keyword == b"define"
-            && text.first_token_from_line(*pair[0].lines.end()) == Some(0)
-    };
-    let guard = directives.get(..2).filter(|pair| is_guard(pair)).map_or(0, <[_]>::len);
-    let (mut depth, mut unconditional) = (0, Vec::new());
-    for directive in &directives[guard..] {
-        depth += i32::from(directive.keyword.starts_with(b"if")) - i32::from(directive.keyword == b"endif");
-        unconditional
-            .extend(directive.included().filter(|_| depth == 0).map(|it| (*directive.lines.end() as usize, it)));
+    // What counts is in the branches that hold the line, or outside all.
+    let (mut open, mut unconditional) = (Vec::new(), Vec::new());
+    let mut code = text.lines().place_of(text.extent(0..1).start).0 as usize;
+    for directive in &directives {
+        let own = *directive.lines.end() as usize;
+        if directive.keyword.starts_with(b"if") {
+            open.push(*directive.lines.start() as usize);
+        } else if let (Some(&start), [b'e', b'l' | b'n', ..]) = (open.last(), directive.keyword) {
+            unconditional.retain(|&(line, _)| line < start);
+            code = if (start..own).contains(&code) { start } else { code };
+            open.pop_if(|_| directive.keyword == b"endif");
+        }
+        unconditional.extend(directive.included().map(|it| (own, it)));
     }
     if !dialect.has_library || unconditional.iter().any(|(_, it)| names.iter().any(|name| name.as_bytes() == it.0)) {
         return None;
@@ -28,7 +30,6 @@ pub fn hunk(text: &SourceText, header: &str, line: usize, dialect: Dialect) -> O
     let has_cpp_names = unconditional.iter().any(|(_, it)| !it.1 && !it.0.contains(&b'.'));
     let name = &names[usize::from(dialect.is_cpp && has_cpp_names)];
     // Those after the first code may be tables in the middle of it.
-    let code = text.lines().place_of(text.extent(0..1).start).0 as usize;
     unconditional.retain(|it| it.0 < code);
     // A project's own first header may have to stay first, and the system's are often sorted.
     let of_system = Vec::from_iter(unconditional.iter().filter(|(_, it)| !it.1));

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use stack_source::{ASSIGNMENT, Class, POSTFIX};
+use stack_equivalence::Manner;
+use stack_source::{ASSIGNMENT, POSTFIX};
 
 use super::layout::Paragraph;
 use super::patch::splice;
@@ -47,20 +48,20 @@ pub fn drafts(site: &Site) -> Vec<Draft> {
     ranked.into_iter().filter_map(|pair| pair.1).collect()
 }
 
+/// Whether the token is a name that is not written like a constant's.
+fn may_vary(site: &Site, token: usize) -> bool {
+    let word = site.text.spelling(token);
+    site.text.is_name(token) && word != b"nullptr" && (word.len() == 1 || word.iter().any(u8::is_ascii_lowercase))
+}
+
 /// What the check compares with a constant, or tests for truth.
 fn tested(site: &Site) -> Tokens {
-    let is_constant = |side: &Tokens| {
-        let word = site.text.spelling(side.start);
-        site.text.class(side.start) == Some(Class::Literal)
-            || word == b"nullptr"
-            || !word.iter().any(u8::is_ascii_lowercase)
-    };
     match site.comparison() {
         Some((_, [left, right])) => {
-            if is_constant(&left) {
-                right
-            } else {
+            if left.clone().any(|token| may_vary(site, token)) {
                 left
+            } else {
+                right
             }
         }
         None => site.check.start + usize::from(site.text.spelling(site.check.start) == b"!")..site.check.end,
@@ -122,17 +123,39 @@ impl Disorder<'_> {
         let is_mixed =
             dialect.is_cpp || !crosses_declaration || self.statements[self.test..].iter().any(is_declaration);
         let may_mix = is_mixed || !dialect.is_old;
+        let may_move = self.may_move();
         [
             self.dropped(),
-            (!is_mixed).then(|| self.sunk(true)),
-            may_mix.then(|| self.hoisted()),
-            may_mix.then(|| self.sunk(false)),
+            (may_move && !is_mixed).then(|| self.sunk(true)),
+            (may_move && may_mix).then(|| self.hoisted()),
+            (may_move && may_mix).then(|| self.sunk(false)),
             self.guarded(),
         ]
     }
 
+    /// Statements move with their own lines, or within one line.
+    fn may_move(&self) -> bool {
+        let (text, test) = (&self.site.text, &self.statements[self.test]);
+        let crossed = self.statements[self.early[0]].start..test.start;
+        let results = Vec::from_iter(self.early.iter().flat_map(|&index| self.results(index)));
+        let has_lines = self.early.iter().chain([&self.test]).all(|&index| self.paragraph(index).is_some());
+        let is_one_line = memchr::memchr2(b'\r', b'\n', self.site.bytes(crossed.start..test.end)).is_none();
+        let reads_result =
+            |token: usize| self.mentions(token..token + 1, &results) && !matches!(text.before(token), b"." | b"->");
+        (has_lines || is_one_line)
+            && !self.site.hollow.iter().any(|name| crossed.contains(name))
+            && !(self.site.check.end..test.end).any(reads_result)
+    }
+
     fn draft(&self, edits: Vec<(Range<usize>, Vec<u8>)>, description: String) -> Draft {
-        Draft { bytes: splice(self.site.text.bytes(), edits), description }
+        Draft { bytes: splice(self.site.text.bytes(), edits), description, manner: Manner::InPlace }
+    }
+
+    fn moving(&self, edits: Vec<(Range<usize>, Vec<u8>)>) -> Draft {
+        let jumps = ["return", "goto", "break", "continue", "throw", "co_return"].map(str::as_bytes);
+        let has_jump = self.mentions(self.statements[self.test].clone(), &jumps);
+        let manner = if has_jump { Manner::MovedBehindJump } else { Manner::Moved };
+        Draft { manner, ..self.draft(edits, format!("test '{}' first", self.test())) }
     }
 
     fn test(&self) -> String {
@@ -165,7 +188,7 @@ impl Disorder<'_> {
             _ => (self.inline(self.test), self.inline(self.early[0]).start),
         };
         let text = self.site.text.bytes()[moved.clone()].to_vec();
-        self.draft(vec![(target..target, text), (moved, Vec::new())], format!("test '{}' first", self.test()))
+        self.moving(vec![(target..target, text), (moved, Vec::new())])
     }
 
     /// With `splits`, a declaration stays where it is, and only its value moves.
@@ -180,7 +203,7 @@ impl Disorder<'_> {
         for &index in &self.early {
             let declared = declarators(site, &self.statements[index]);
             if splits && !declared.is_empty() {
-                for (name, value) in declared.into_iter().filter(|it| !it.1.is_empty()) {
+                for (name, value) in declared.into_iter().filter(|it| it.1.clone().any(|token| may_vary(site, token))) {
                     let removed = site.text.extent(name..name + 1).end..site.text.extent(value.clone()).end;
                     moved.extend(statement(&[site.text.spelling(name), b" = ", site.bytes(value), b";"].concat()));
                     edits.push((removed, Vec::new()));
@@ -195,7 +218,7 @@ impl Disorder<'_> {
         }
         let end = lines.map_or(site.text.extent(self.statements[self.test].clone()).end, |test| test.bytes.end);
         edits.push((end..end, moved));
-        self.draft(edits, format!("test '{}' first", self.test()))
+        self.moving(edits)
     }
 
     /// Where no statement can move, a variable gets its value only if the test allows.
@@ -211,7 +234,7 @@ impl Disorder<'_> {
             (false, None) if text.spelling(site.check.start) == b"!" => site.bytes(tested(site)).to_vec(),
             (false, None) => return None,
         };
-        let otherwise: &[u8] = match text.before(name) {
+        let otherwise: &[u8] = match text.before(name - usize::from(text.before(name) == b"const")) {
             b"*" if site.dialect.is_cpp && !site.dialect.is_old => b"nullptr",
             b"*" => b"NULL",
             _ => b"0",
@@ -236,5 +259,9 @@ fn swap(site: &Site) -> Option<Draft> {
     let inserted = [site.bytes(test.clone()), text.spelling(operator), b""].join(&b' ');
     let removed = text.extent(operator - 1..operator).end..text.extent(test).end;
     let bytes = splice(text.bytes(), vec![(at..at, inserted), (removed, Vec::new())]);
-    Some(Draft { bytes, description: format!("test '{}' first", text.quote(site.check.clone())) })
+    Some(Draft {
+        bytes,
+        description: format!("test '{}' first", text.quote(site.check.clone())),
+        manner: Manner::InPlace,
+    })
 }

@@ -8,20 +8,22 @@ use super::site::{Site, opposite};
 
 /// How far before a check a variable's declaration is sought, in tokens.
 const REACH: usize = 4000;
-/// What the names of the limits of signed types start with, by the type's last word. Narrower ones are promoted.
-const LIMITS: [(&str, &str); 13] = [
+/// What the names of the limits of signed types start with, by the type's last word, or the width in it.
+/// Narrower ones are promoted.
+const LIMITS: [(&str, &str); 14] = [
+    ("signed", "INT"),
     ("char", "INT"),
     ("short", "INT"),
-    ("int8_t", "INT"),
-    ("int16_t", "INT"),
+    ("8_t", "INT"),
+    ("16_t", "INT"),
     ("int", "INT"),
-    ("int32", "INT32"),
-    ("int32_t", "INT32"),
+    ("32", "INT32"),
+    ("32_t", "INT32"),
     ("long", "LONG"),
     ("intptr_t", "INTPTR"),
     ("ptrdiff_t", "PTRDIFF"),
-    ("int64", "INT64"),
-    ("int64_t", "INT64"),
+    ("64", "INT64"),
+    ("64_t", "INT64"),
     ("intmax_t", "INTMAX"),
 ];
 
@@ -105,11 +107,18 @@ impl<'a> Operation<'a> {
         })
     }
 
-    /// `declared` gives the stem of the limits of a variable's type.
-    pub fn of_integers(&self, declared: impl Fn(&[u8]) -> Option<&'static str>) -> Vec<Condition> {
+    pub fn of_integers(&self, declared: impl Fn(&[u8]) -> Declared) -> Vec<Condition> {
         let operands = [&self.a, &self.b].into_iter().filter(|it| !it.is_empty() && !self.is_literal(it));
-        let known = operands.filter_map(|it| declared(self.site.text.spelling(it.end - 1)));
-        let widest = known.max_by_key(|stem| LIMITS.iter().position(|it| it.1 == *stem).unwrap_or(LIMITS.len()));
+        let mut known = Vec::new();
+        for operand in operands {
+            match declared(self.site.text.spelling(operand.end - 1)) {
+                Declared::Elsewhere => {}
+                Declared::WithLimits(stem) => known.push(stem),
+                Declared::WithoutLimits => return Vec::new(),
+            }
+        }
+        let widest =
+            known.into_iter().max_by_key(|stem| LIMITS.iter().position(|it| it.1 == *stem).unwrap_or(LIMITS.len()));
         let mut stems = Vec::from_iter(widest);
         stems.extend(["INT", "LONG", "LLONG"].into_iter().filter(|&stem| widest != Some(stem)));
         stems.retain(|stem| !self.site.dialect.is_old || matches!(*stem, "INT" | "LONG"));
@@ -150,7 +159,13 @@ impl<'a> Operation<'a> {
                 false => [bound(order, holds(">="), &min), bound(order, holds(">"), &max)],
             };
             let sign = if is_above == (self.sign == '+') { '>' } else { '<' };
-            return vec![(format!("{} {sign} 0 ? {within} : {beyond}", self.text(order[1])), CHOICE)];
+            let other = format!("{} {sign} 0", self.text(order[1]));
+            let mut conditions = vec![(format!("{other} ? {within} : {beyond}"), CHOICE)];
+            // A result that is used afterwards must not wrap at the other end either.
+            if self.a.start < self.site.check.start && !relation.ends_with('=') {
+                conditions.insert(0, (format!("{other} || {beyond}"), OR));
+            }
+            return conditions;
         }
         let mut orders = vec![[&self.a, &self.b]];
         orders.extend((self.sign != '-').then_some([&self.b, &self.a]));
@@ -192,12 +207,29 @@ impl<'a> Operation<'a> {
     }
 }
 
-/// The stem of the limits for the variable or member with this name that is declared last before `token`.
-pub fn declared_limits(text: &SourceText, token: usize, name: &[u8]) -> Option<&'static str> {
-    let mut mentions = (token.saturating_sub(REACH)..token).rev().filter(|&it| text.spelling(it) == name);
-    let declared = mentions.find(|&it| text.is_name(it.wrapping_sub(1)))?;
-    match (text.before(declared - 1), text.before(declared)) {
-        (b"long", b"long") => Some("LLONG"),
-        (_, word) => LIMITS.iter().find(|it| it.0.as_bytes() == word).map(|it| it.1),
+/// What the text says of a variable's type.
+pub enum Declared {
+    Elsewhere,
+    /// What their names start with.
+    WithLimits(&'static str),
+    /// Such as `off_t` or a template's parameter, whose width may be another in another build.
+    WithoutLimits,
+}
+
+impl Declared {
+    /// For the variable or member with this name that is declared last before `token`.
+    pub fn of(text: &SourceText, token: usize, name: &[u8]) -> Declared {
+        let mut mentions = (token.saturating_sub(REACH)..token).rev().filter(|&it| text.spelling(it) == name);
+        let Some(declared) = mentions.find(|&it| text.is_name(it.wrapping_sub(1))) else { return Declared::Elsewhere };
+        let last = declared - usize::from(declared > 1 && matches!(text.before(declared), b"const" | b"volatile")) - 1;
+        let word = text.spelling(last);
+        let width = &word[word.iter().position(u8::is_ascii_digit).unwrap_or(0)..];
+        match (text.before(last), word) {
+            (b"long", b"long") => Declared::WithLimits("LLONG"),
+            _ => LIMITS
+                .iter()
+                .find(|it| it.0.as_bytes() == width)
+                .map_or(Declared::WithoutLimits, |it| Declared::WithLimits(it.1)),
+        }
     }
 }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffTag, capture_diff_slices};
+use stack_equivalence::Manner;
 use stack_project::overlay::Overlay;
 use stack_source::{Lines, decode};
 use xxhash_rust::xxh3::xxh3_64;
@@ -20,6 +21,7 @@ pub struct Patch {
     /// Of the text that it was proved for.
     pub digest: u64,
     pub description: String,
+    pub manner: Manner,
     pub hunks: Vec<Hunk>,
     /// The `#include` that it adds.
     pub include: Option<Hunk>,
@@ -99,9 +101,12 @@ fn apply(text: &[u8], mut hunks: Vec<&Hunk>) -> Vec<u8> {
     hunks.sort();
     hunks.dedup();
     let (lines, mark) = (Lines::of(text), if text.starts_with(b"\xef\xbb\xbf") { 3 } else { 0 });
-    let edits = hunks.into_iter().map(|hunk| {
+    let edits = hunks.iter().enumerate().map(|(index, hunk)| {
         let start = lines.range(hunk.line).map_or(text.len(), |line| line.start).max(mark);
-        (start..start + hunk.old.len(), hunk.new.clone())
+        // Of the includes that go to one place, only the last keeps its blank line.
+        let is_followed = hunks.get(index + 1).is_some_and(|it| it.line == hunk.line && it.new.starts_with(b"#"));
+        let first_line = Lines::of(&hunk.new).range(1).filter(|_| is_followed && hunk.new.starts_with(b"#"));
+        (start..start + hunk.old.len(), hunk.new[first_line.unwrap_or(0..hunk.new.len())].to_vec())
     });
     splice(text, edits.collect())
 }

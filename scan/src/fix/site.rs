@@ -1,7 +1,9 @@
 //! A check and its causes, in the text of the innermost block that holds them.
 
 use std::ops::Range;
+use std::path::Path;
 
+use stack_equivalence::Manner;
 use stack_project::command::Command;
 use stack_project::language::Language;
 use stack_source::{POSTFIX, SourceText};
@@ -17,12 +19,17 @@ pub struct Dialect {
 }
 
 impl Dialect {
-    pub fn of(command: &Command) -> Dialect {
+    /// A header is written in C unless it shows otherwise, whichever language includes it.
+    pub fn of(command: &Command, file: &Path, text: &SourceText) -> Dialect {
+        let mut tokens = (0..).map(|token| text.spelling(token)).take_while(|word| !word.is_empty());
+        let may_be_c = file.extension().is_some_and(|it| it == "h")
+            && !tokens.any(|word| matches!(word, b"::" | b"namespace" | b"template" | b"class"));
         let has = |wanted: &str| command.flags.iter().any(|flag| flag == wanted);
         let standard = command.flags.iter().rfind(|flag| flag.starts_with("-std=") || *flag == "-ansi");
         let is_old = |flag: &String| ["89", "90", "199409", "98", "03", "ansi"].iter().any(|year| flag.ends_with(year));
         Dialect {
-            is_cpp: has("-xc++") || (Language::of_source(&command.file) == Some(Language::Cpp) && !has("-xc")),
+            is_cpp: !may_be_c
+                && (has("-xc++") || (Language::of_source(&command.file) == Some(Language::Cpp) && !has("-xc"))),
             is_old: standard.is_some_and(is_old),
             has_library: !has("-nostdinc"),
         }
@@ -34,6 +41,8 @@ pub struct Site {
     pub text: SourceText,
     pub check: Range<usize>,
     pub causes: Vec<usize>,
+    /// The macros before the check that do nothing in this build. In another they may take a lock.
+    pub hollow: Vec<usize>,
     /// What the compiler takes the check to be, if that is a constant.
     pub assumed: Option<bool>,
     pub dialect: Dialect,
@@ -43,6 +52,7 @@ pub struct Site {
 pub struct Draft {
     pub bytes: Vec<u8>,
     pub description: String,
+    pub manner: Manner,
 }
 
 impl Site {
@@ -57,6 +67,19 @@ impl Site {
     /// Whether no binary operator stands outside its brackets.
     pub fn is_operand(&self, tokens: &Range<usize>) -> bool {
         self.text.extend_right(tokens.start, POSTFIX) >= tokens.end
+    }
+
+    /// The names before the check that make a statement, alone or with arguments.
+    pub fn invocations(&self) -> impl Iterator<Item = usize> {
+        let text = &self.text;
+        let starts_statement = |token: usize| match text.before(token) {
+            b")" => text.opener(token - 1).is_some_and(|open| matches!(text.before(open), b"if" | b"for" | b"while")),
+            before => matches!(before, b";" | b"{" | b"}" | b"else"),
+        };
+        (1..self.check.start).filter(move |&name| {
+            let end = text.invocation_at(name).map_or(name + 1, |call| call.end);
+            text.is_name(name) && text.spelling(end) == b";" && starts_statement(name)
+        })
     }
 
     /// The comparison that the check is: its operator, and both sides.
@@ -75,7 +98,7 @@ impl Site {
         let end = old.start + condition.len();
         let text = SourceText::new(splice(self.text.bytes(), vec![(old, condition)]));
         let causes = self.causes.iter().copied().filter(|&cause| cause < self.check.start).collect();
-        Site { check: self.check.start..text.token_from(end), text, causes, ..*self }
+        Site { check: self.check.start..text.token_from(end), text, causes, hollow: self.hollow.clone(), ..*self }
     }
 }
 

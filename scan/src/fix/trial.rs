@@ -1,9 +1,10 @@
 //! Tries the candidates for the findings of one compile. Those for different functions share each run of clang.
 
-use std::collections::{BTreeMap, HashMap};
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use serde::{Deserialize, Serialize};
 use stack_project::cache::Product;
 use stack_project::clang::Reading;
@@ -56,41 +57,69 @@ struct Entry<'a> {
 impl Trial<'_> {
     /// `analysis` is the compile's as it is, and has the `wanted` findings.
     pub fn patches(&self, analysis: &Analysis, wanted: &[&Finding]) -> Result<Patches> {
-        let paths: BTreeMap<&str, PathBuf> =
-            wanted.iter().map(|it| (&*it.place.file, self.root.join(&it.place.file))).collect();
-        let (mut files, mut unchanged) = (HashMap::new(), self.overlay.clone());
-        for (&name, path) in &paths {
-            let bytes = std::fs::read(self.overlay.path_of(path)).unwrap_or_default();
-            // Clang may name a file differently once it is replaced, and `__FILE__` must stay the same.
-            unchanged.insert(path, &bytes)?;
-            files.insert(name, File { path, digest: xxh3_64(&bytes), text: SourceText::new(bytes) });
-        }
-        let (dialect, mut counts) = (Dialect::of(&self.job.command), HashMap::<&str, usize>::new());
+        let (paths, unchanged) = self.unchanged(wanted)?;
+        let files = BTreeMap::from_iter(paths.iter().map(|(&name, path)| {
+            let text = SourceText::new(std::fs::read(unchanged.path_of(path)).unwrap_or_default());
+            let dialect = Dialect::of(&self.job.command, path, &text);
+            (name, File { path, digest: xxh3_64(text.bytes()), text, dialect })
+        }));
+        let original = LazyCell::new(|| Original::new(self.analyser.clang, &self.job.command, &unchanged));
+        let mut counts = HashMap::<&str, usize>::new();
         let all = Vec::from_iter(wanted.iter().map(|finding| {
             let count = *counts.entry(&finding.function).and_modify(|count| *count += 1).or_default();
-            let found =
-                (count < MOST_IN_ONE_FUNCTION).then(|| candidates(finding, &files[&*finding.place.file], dialect));
-            found.flatten().unwrap_or_default()
+            let file = &files[&*finding.place.file];
+            let has_effect = |place| original.as_ref().is_ok_and(|it| it.has_effect(file.path, place));
+            (count < MOST_IN_ONE_FUNCTION).then(|| candidates(finding, file, has_effect)).flatten().unwrap_or_default()
         }));
-        let mut found = vec![None; wanted.len()];
-        if all.iter().any(|patches| !patches.is_empty()) {
-            let original = Original::new(self.analyser.clang, &self.job.command, &unchanged)?;
-            let (before, mut pending) =
-                (self.report(analysis, self.overlay), Vec::from_iter(all.iter().map(Vec::as_slice)));
-            while let entries @ [_, ..] = &next_round(wanted, &mut pending)[..] {
-                let proved = bisect(entries, &unchanged, &|entries, overlay| {
-                    let edited = original.edited(overlay).ok()?;
-                    Some(
-                        entries
-                            .iter()
-                            .copied()
-                            .filter(|it| original.is_mended(it.finding, it.patch, &edited))
-                            .collect(),
-                    )
-                })?;
-                for entry in bisect(&proved, &unchanged, &|entries, overlay| self.cured(entries, overlay, &before))? {
-                    (found[entry.index], pending[entry.index]) = (Some(entry.patch.clone()), &[]);
-                }
+        if all.iter().all(Vec::is_empty) {
+            return Ok(Patches { found: vec![None; wanted.len()], reading: analysis.reading.clone() });
+        }
+        let original = original.as_ref().map_err(|error| anyhow!("{error:#}"))?;
+        self.search(analysis, original, wanted, Vec::from_iter(all.iter().map(Vec::as_slice)), true)
+    }
+
+    /// Those of the patches for other compiles' findings that do no harm to this one, which reads the same file.
+    pub fn confirm(&self, analysis: &Analysis, findings: &[&Finding], patches: &[Patch]) -> Result<Patches> {
+        let (_, unchanged) = self.unchanged(findings)?;
+        let original = Original::new(self.analyser.clang, &self.job.command, &unchanged)?;
+        self.search(analysis, &original, findings, patches.chunks(1).collect(), false)
+    }
+
+    /// Their files by name, and an overlay that replaces each by itself. Clang may name a file differently once it is
+    /// replaced, and `__FILE__` must stay the same.
+    fn unchanged<'f>(&self, findings: &[&'f Finding]) -> Result<(BTreeMap<&'f str, PathBuf>, Overlay)> {
+        let paths = BTreeMap::from_iter(findings.iter().map(|it| (&*it.place.file, self.root.join(&it.place.file))));
+        let mut unchanged = self.overlay.clone();
+        for path in paths.values() {
+            unchanged.insert(path, &std::fs::read(self.overlay.path_of(path)).unwrap_or_default())?;
+        }
+        Ok((paths, unchanged))
+    }
+
+    /// The first of each finding's patches that passes.
+    fn search<'e>(
+        &self,
+        analysis: &Analysis,
+        original: &Original,
+        wanted: &[&'e Finding],
+        mut pending: Vec<&'e [Patch]>,
+        has_findings: bool,
+    ) -> Result<Patches> {
+        let (before, mut found) = (self.report(analysis, self.overlay), vec![None; wanted.len()]);
+        let is_touched = |entry: &Entry| !original.touched(entry.finding, entry.patch).is_empty();
+        let prove = |entries: &[Entry<'e>], overlay: &Overlay| {
+            let edited = original.edited(overlay).ok()?;
+            let holds =
+                |it: &Entry| (is_touched(it) || !has_findings) && original.is_mended(it.finding, it.patch, &edited);
+            Some(entries.iter().copied().filter(holds).collect())
+        };
+        let rescan = |entries: &[Entry<'e>], overlay: &Overlay| {
+            let gone = if entries.iter().any(is_touched) { self.gone(overlay, &before)? } else { HashSet::new() };
+            Some(entries.iter().copied().filter(|it| !has_findings || gone.contains(&it.finding.fingerprint)).collect())
+        };
+        while let entries @ [_, ..] = &next_round(wanted, &mut pending)[..] {
+            for entry in bisect(&bisect(entries, original.overlay, &prove)?, original.overlay, &rescan)? {
+                (found[entry.index], pending[entry.index]) = (Some(entry.patch.clone()), &[]);
             }
         }
         Ok(Patches { found, reading: analysis.reading.clone() })
@@ -102,8 +131,8 @@ impl Trial<'_> {
         report
     }
 
-    /// Those whose finding is gone. `None` if the patches together break the compile, or cause any new doubt.
-    fn cured<'e>(&self, entries: &[Entry<'e>], overlay: &Overlay, before: &Report) -> Option<Vec<Entry<'e>>> {
+    /// The fingerprints of the findings that an edit removes. `None` if it breaks the compile, or causes any new doubt.
+    fn gone(&self, overlay: &Overlay, before: &Report) -> Option<HashSet<String>> {
         let command = overlay.applied_to(&self.job.command);
         let after = self.report(&self.analyser.analyse(&command, self.imports).ok()?, overlay);
         let mut gone = HashMap::<&str, isize>::new();
@@ -112,8 +141,7 @@ impl Trial<'_> {
         }
         let is_no_worse = gone.values().all(|&count| count >= 0) && after.undecided.len() <= before.undecided.len();
         let is_accepted = is_no_worse && gcc::accepts(&command, self.job.source, self.analyser.clang.timeout());
-        is_accepted
-            .then(|| entries.iter().copied().filter(|it| gone.get(&*it.finding.fingerprint) > Some(&0)).collect())
+        is_accepted.then(|| gone.into_iter().filter(|it| it.1 > 0).map(|it| it.0.into()).collect())
     }
 }
 
