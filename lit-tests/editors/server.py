@@ -15,6 +15,9 @@ files = {
     "null.c": NULL,
     "caller.c": CALLER,
     "callee.c": "int use(int *p) { return *p; }\n",
+    "read.h": "#define READ(p) *p\n",
+    "reader.c": '#include "read.h"\nint take(int *p) { return READ(p); }\n',
+    "taker.c": CALLER.replace("use", "take").replace("call", "taker"),
     "peek.h": HEADER,
     "user.c": '#include "peek.h"\n#ifdef WRAPS\n' + WRAP + "#endif\nint user(int *p) { return peek(p); }\n",
 }
@@ -50,6 +53,21 @@ client.diagnostics("caller.c", lambda found: len(found) == 1)
 client.open("callee.c")
 client.save("callee.c", "int use(int *p) { return p ? *p : 0; }\n")
 client.diagnostics("caller.c", lambda found: not found)
+
+# The callee is not open.
+client.open("taker.c")
+client.diagnostics("taker.c", lambda found: len(found) == 1)
+client.open("read.h")
+client.save("read.h", "#define READ(p) !p\n")
+client.diagnostics("taker.c", lambda found: not found)
+
+# A suppression lands neither in a comment nor between another and its line.
+for above, column in [("/* a\nb */ ", 5), ("// NOLINTNEXTLINE(other)\n  ", 2)]:
+    client.save("a b.c", above + WRAP)
+    client.diagnostics("a b.c", lambda found, at=column: found[0]["range"]["start"]["character"] == 26 + at)
+    [[edit]] = client.actions("a b.c", 1)[-1]["edit"]["changes"].values()
+    assert edit["range"]["start"] == {"line": 1, "character": column}
+    assert edit["newText"] == "/* NOLINT(stack-signed-overflow) */ "
 
 client.open("user.c")
 assert client.diagnostics("user.c") == []

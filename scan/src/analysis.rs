@@ -23,6 +23,12 @@ pub struct Analysis {
     cited: Vec<PathBuf>,
 }
 
+impl Analysis {
+    pub fn empty(reading: Reading) -> Analysis {
+        Analysis { records: Vec::new(), reading, unit: Unit::default(), cited: Vec::new() }
+    }
+}
+
 impl Product for Analysis {
     fn readings(&self) -> &[Reading] {
         std::slice::from_ref(&self.reading)

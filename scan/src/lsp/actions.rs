@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
-use stack_source::Lines;
+use stack_source::SourceText;
 
 use super::diagnostics::{of_finding, position};
 use crate::report::{Finding, Fix};
@@ -24,19 +24,22 @@ pub fn of(finding: &Finding, fix: Option<&Fix>, uri: &str, text: &str, root: &Pa
         });
         action(format!("Stack: {}", fix.description), edits.collect(), true)
     });
-    let (lines, line) = (Lines::of(text.as_bytes()), finding.place.line);
-    let content = |line: usize| lines.range(line).map_or("", |range| &text[range]);
+    let (source, line) = (SourceText::new(text.into()), finding.place.line);
+    let content = |line: usize| source.lines().range(line).map_or("", |range| &text[range]);
     let indentation = &content(line)[..content(line).len() - content(line).trim_start_matches([' ', '\t']).len()];
     let ending = if content(1).ends_with("\r\n") { "\r\n" } else { "\n" };
     let kind = finding.kinds.first().map_or("*", String::as_str);
-    // A line that is added would end a continued one, and C89 has only this kind of comment.
-    let suppressing = (!content(line - 1).trim_end().ends_with('\\')).then(|| {
-        let comment = format!("{indentation}/* NOLINTNEXTLINE(stack-{kind}) */{ending}");
-        action(
-            format!("Stack: suppress {kind} on this line"),
-            vec![edit(position(line, 0), position(line, 0), &comment)],
-            false,
-        )
-    });
-    fixing.into_iter().chain(suppressing).collect()
+    // C89 has only this kind of comment.
+    let comment = |word: &str| format!("/* {word}(stack-{kind}) */");
+    let start = source.lines().range(line).map_or(0, |range| range.start);
+    let first = source.token_from(start);
+    let offset = source.class(first).map_or(start, |_| source.extent(first..first + 1).start);
+    // A line that is added would end a continued one, part a comment from its line, or land in a comment.
+    let is_tied = content(line - 1).trim_end().ends_with('\\') || content(line - 1).contains("NOLINTNEXTLINE");
+    let (column, inserted) = match is_tied || offset != start + indentation.len() {
+        true => (text[start..offset].encode_utf16().count(), comment("NOLINT") + " "),
+        false => (0, format!("{indentation}{}{ending}", comment("NOLINTNEXTLINE"))),
+    };
+    let insertion = edit(position(line, column), position(line, column), &inserted);
+    fixing.into_iter().chain([action(format!("Stack: suppress {kind} on this line"), vec![insertion], false)]).collect()
 }

@@ -1,7 +1,7 @@
 //! Analyses one file of the editor's, with what is known of the project's other files.
 
-use std::collections::{BTreeMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::{Context, Result};
@@ -15,11 +15,14 @@ use stack_summary::Imports;
 
 use crate::analysis::Analysis;
 use crate::baseline::Baseline;
-use crate::fix::{Patch, Trial};
+use crate::fix::Trial;
 use crate::gcc::{self, Verdicts};
 use crate::records;
 use crate::report::{Fix, Note, Report};
 use crate::session::Session;
+
+/// A fix must be confirmed in each other compile that reads its file, and an editor cannot wait for many.
+const MOST_READERS: usize = 8;
 
 pub struct Checker<'a> {
     session: &'a Session<'a>,
@@ -30,7 +33,8 @@ pub struct Checker<'a> {
     rivals: OnceLock<HashSet<String>>,
     /// What each job was last given.
     imports: Mutex<BTreeMap<usize, Imports>>,
-    hosts: Memo<PathBuf, Option<Arc<Host<'a>>>>,
+    /// The jobs that have read a file which has since been saved.
+    outdated: Mutex<BTreeSet<usize>>,
 }
 
 /// The compile that reads a file, and the index of its job if it has one.
@@ -51,8 +55,8 @@ pub struct Checked<'a> {
 
 impl<'a> Checker<'a> {
     pub fn new(session: &'a Session<'a>, baseline: Option<&'a Path>) -> Checker<'a> {
-        let (alone, rivals, imports, hosts) = Default::default();
-        Checker { session, baseline, alone, rivals, imports, hosts }
+        let (alone, rivals, imports, outdated) = Default::default();
+        Checker { session, baseline, alone, rivals, imports, outdated }
     }
 
     /// Reads all jobs, one at a time, for their summaries.
@@ -66,6 +70,32 @@ impl<'a> Checker<'a> {
         }
         let seen = HashSet::<usize>::from_iter(self.alone.lock().expect("no holder panics").keys().copied());
         stop.guard(|| self.rivals.get_or_init(|| self.session.rivals(|index| seen.contains(&index))));
+    }
+
+    /// Reads again the jobs that include a file which was saved, other than the one that it is checked in.
+    pub fn reread(&self, saved: &Path, stop: &Stop) {
+        let (runner, outdated) = (&self.session.runner, || self.outdated.lock().expect("no holder panics"));
+        let alone = self.alone.lock().expect("no holder panics").clone();
+        let host = self.host(saved).and_then(|host| host.index);
+        let reads = |analysis: &Analysis| runner.resolve(&analysis.reading.inputs).any(|input| *input == *saved);
+        let readers = alone.iter().filter(|(index, analysis)| Some(**index) != host && reads(analysis));
+        outdated().extend(readers.map(|reader| *reader.0).filter(|_| !self.session.arguments.within_files));
+        let mut has_changed = false;
+        for index in std::iter::from_fn(|| outdated().pop_first()) {
+            let Some(outcome) = stop.guard(|| runner.analyser.analyse(&runner.jobs[index].command, &Imports::new()))
+            else {
+                outdated().insert(index);
+                break;
+            };
+            let mut alone = self.alone.lock().expect("no holder panics");
+            // One that does not compile tells nothing, until one of its files is saved again.
+            let analysis = outcome.ok().or_else(|| Some(Analysis::empty(alone.get(&index)?.reading.clone())));
+            alone.extend(analysis.map(|analysis| (index, Arc::new(analysis))));
+            has_changed = true;
+        }
+        if has_changed {
+            self.link();
+        }
     }
 
     /// Hands on each better result. The first takes one compile, with the summaries that the file had before.
@@ -106,7 +136,8 @@ impl<'a> Checker<'a> {
     pub fn link(&self) {
         let Some(rivals) = self.rivals.get() else { return };
         let alone = self.alone.lock().expect("no holder panics").clone();
-        let units = alone.iter().map(|(&index, analysis)| (index, &analysis.unit)).collect();
+        let existing = alone.iter().filter(|(index, _)| self.session.runner.jobs[**index].source.exists());
+        let units = existing.map(|(&index, analysis)| (index, &analysis.unit)).collect();
         let imports = self.session.link(units, rivals, |_| true);
         *self.imports.lock().expect("no holder panics") = imports;
     }
@@ -122,11 +153,20 @@ impl<'a> Checker<'a> {
     pub fn fix(&self, checked: &Checked, index: usize) -> Option<Fix> {
         checked.fixes.get(&index, || {
             let Checked { host, imports, analysis, report, .. } = checked;
-            let (analyser, overlay) = (&self.session.runner.analyser, &Overlay::default());
-            let trial = Trial { analyser, job: &host.job, imports, overlay, root: &report.root };
-            let patches =
-                (!self.session.arguments.no_fixes).then(|| trial.patches(analysis, &[&report.findings[index]]))?;
-            patches.ok()?.found[0].as_ref().map(Patch::as_fix)
+            let (runner, overlay, root) = (&self.session.runner, &Overlay::default(), &*report.root);
+            let (analyser, findings, none) = (&runner.analyser, [&report.findings[index]], Imports::new());
+            let trial = Trial { analyser, job: &host.job, imports, overlay, root };
+            let patches = (!self.session.arguments.no_fixes).then(|| trial.patches(analysis, &findings))?;
+            let patch = patches.ok()?.found.pop()??;
+            let others = self.readers(&patch.file).filter(|&other| Some(other) != host.index);
+            let others = Vec::from_iter(others.take(MOST_READERS + 1).map(|other| &runner.jobs[other]));
+            let confirms = |job: &&Job| {
+                let trial = Trial { analyser, job, imports: &none, overlay, root };
+                let analysis = analyser.analyse(&job.command, &none);
+                let kept = analysis.and_then(|it| trial.confirm(&it, &findings, std::slice::from_ref(&patch)));
+                kept.is_ok_and(|kept| kept.found[0].is_some())
+            };
+            (others.len() <= MOST_READERS && others.iter().all(confirms)).then(|| patch.as_fix())
         })
     }
 
@@ -161,30 +201,33 @@ impl<'a> Checker<'a> {
         report
     }
 
-    /// Its own job, or else the nearest one that includes it, or else a borrowed command.
-    fn host(&self, file: &Path) -> Option<Arc<Host<'a>>> {
-        let (Session { runner, database, translator, .. }, jobs) = (self.session, self.session.runner.jobs);
-        let includes = |&index: &usize| {
+    /// Its own jobs, and then those that include it, the nearest first.
+    fn readers(&self, file: &Path) -> impl Iterator<Item = usize> {
+        let (runner, jobs) = (&self.session.runner, self.session.runner.jobs);
+        let (own, mut others): (Vec<_>, Vec<_>) = (0..jobs.len()).partition(|&index| jobs[index].source == file);
+        others.sort_by_cached_key(|&index| std::cmp::Reverse(strays::likeness(jobs[index].source, file)));
+        let includes = move |&index: &usize| {
             let known = self.alone.lock().expect("no holder panics").get(&index).map(|it| it.reading.inputs.clone());
-            let inputs = known.or_else(|| runner.analyser.clang.inputs(&jobs[index].command, None).ok());
-            inputs.is_some_and(|inputs| runner.resolve(&inputs).any(|input| *input == *file))
+            let Job { source, command, .. } = &jobs[index];
+            let list =
+                || strays::may_include(source, file).then(|| runner.analyser.clang.inputs(command, None).ok())?;
+            known.or_else(list).is_some_and(|inputs| runner.resolve(&inputs).any(|input| *input == *file))
         };
-        self.hosts.get(file, || {
-            let mut others = Vec::from_iter((0..jobs.len()).filter(|&index| jobs[index].source == file));
-            let index = others.first().copied().or_else(|| {
-                others.extend((0..jobs.len()).filter(|&index| strays::may_include(jobs[index].source, file)));
-                others.sort_by_cached_key(|&index| std::cmp::Reverse(strays::likeness(jobs[index].source, file)));
-                others.iter().copied().find(includes)
-            });
-            let (source, command) = match index {
-                Some(index) => (jobs[index].source, jobs[index].command.clone()),
-                None => {
-                    let (lender, entry) = strays::borrow(database, file)?;
-                    (lender, translator.translate(&entry).ok()??)
-                }
-            };
-            Some(Arc::new(Host { index, job: Job { source, command, is_own: true, is_wanted: true } }))
-        })
+        own.into_iter().chain(others.into_iter().filter(includes))
+    }
+
+    /// The first job that reads it, or else a borrowed command.
+    fn host(&self, file: &Path) -> Option<Arc<Host<'a>>> {
+        let (Session { database, translator, .. }, jobs) = (self.session, self.session.runner.jobs);
+        let index = self.readers(file).next();
+        let (source, command) = match index {
+            Some(index) => (jobs[index].source, jobs[index].command.clone()),
+            None => {
+                let (lender, entry) = strays::borrow(database, file)?;
+                (lender, translator.translate(&entry).ok()??)
+            }
+        };
+        Some(Arc::new(Host { index, job: Job { source, command, is_own: true, is_wanted: true } }))
     }
 }
 

@@ -102,13 +102,19 @@ fn next_event(connection: &Connection, texts: &mut Texts) -> Event {
     for message in &connection.receiver {
         match message {
             Message::Request(request) if request.method == "textDocument/codeAction" => return Event::Actions(request),
-            Message::Request(request) => match connection.handle_shutdown(&request) {
-                Ok(false) => {
-                    let refusal = Response::new_err(request.id, ErrorCode::MethodNotFound as i32, request.method);
-                    _ = connection.sender.send(refusal.into());
-                }
-                outcome => return Event::End(if outcome.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }),
-            },
+            Message::Request(request) if request.method == "shutdown" => {
+                _ = connection.sender.send(Response::new_ok(request.id, ()).into());
+                let is_exit = |message| matches!(message, Message::Notification(it) if it.method == "exit");
+                return Event::End(if connection.receiver.iter().any(is_exit) {
+                    ExitCode::SUCCESS
+                } else {
+                    ExitCode::FAILURE
+                });
+            }
+            Message::Request(request) => {
+                let refusal = Response::new_err(request.id, ErrorCode::MethodNotFound as i32, request.method);
+                _ = connection.sender.send(refusal.into());
+            }
             Message::Notification(Notification { method, params }) => {
                 let uri = params["textDocument"]["uri"].as_str().unwrap_or_default().to_owned();
                 let change = params["contentChanges"].as_array().and_then(|changes| changes.last());
@@ -218,6 +224,12 @@ impl<'a> Server<'a> {
             });
             if !stop.is_asked() {
                 self.refresh(scope, was_saved.then_some((&uri, &file)));
+            }
+            if was_saved {
+                self.checker.reread(&file, &stop);
+            }
+            if was_saved && !stop.is_asked() {
+                self.refresh(scope, None);
             }
         });
     }
