@@ -48,6 +48,7 @@ pub(crate) fn drop_suppressed(
         });
     }
     let (macros, mut said) = (std::cell::LazyCell::new(|| macros(&symbols.main_file, sources.files)), BTreeSet::new());
+    let mut defining = FxHashMap::default();
     findings.retain(|finding| {
         let Some(position) = finding.position else { return true };
         let kinds: Vec<&str> = finding.kinds.iter().map(|kind| kind.name()).collect();
@@ -57,7 +58,9 @@ pub(crate) fn drop_suppressed(
         if !names.is_empty() {
             let is_in_body =
                 !matches!(finding.claim, Claim::Unstable { check: Subject::Condition | Subject::Case, .. });
-            places.extend(expanded(names, is_in_body, &macros).into_iter().map(|it| (&*it.file, it.lines.clone())));
+            let definitions = expanded(names, is_in_body, &macros);
+            defining.extend(definitions.iter().map(|it| (&it.file.path, &*it.file)));
+            places.extend(definitions.into_iter().map(|it| (&*it.file, it.lines.clone())));
         }
         let used = places.into_iter().flat_map(|(file, lines)| {
             file.comments.covering(lines, &kinds).into_iter().map(|line| (file.path.clone(), line, Nolint::Used))
@@ -73,7 +76,7 @@ pub(crate) fn drop_suppressed(
     let main = (!has_main).then(|| read(&symbols.main_file, sources.files)).flatten();
     let main = main.map(|text| Commented { path: symbols.main_file.clone(), comments: Suppressions::read(&text) });
     let kinds = Vec::from_iter(Kind::ALL.iter().map(|kind| kind.name()));
-    for Commented { path, comments } in by_file.values().chain(&main) {
+    for Commented { path, comments } in by_file.values().chain(&main).chain(defining.into_values()) {
         said.extend(comments.misspelt(&kinds).map(|(line, name)| (path.clone(), line, Nolint::Misspelt(name.into()))));
     }
     let note = |(path, line, what): (PathBuf, u32, Nolint)| {
