@@ -132,9 +132,8 @@ def edit(root: Path, given: argparse.Namespace) -> None:
         subprocess.run(scanner, cwd=root, capture_output=True)
         pairs = latencies([*scanner, "--lsp"], root, parsing)
     served, parsed = (statistics.median(times) for times in zip(*pairs, strict=True))
-    print(
-        f"  --lsp            {served / parsed:5.2f}x of parsing from a save to its findings, median {served * 1000:.0f} ms"
-    )
+    median = f"median {served * 1000:.0f} ms"
+    print(f"  --lsp            {served / parsed:5.2f}x of parsing from a save to its findings, {median}")
 
 
 def agree(tool: str, findings: set[Finding], listed: set[Finding]) -> bool:
