@@ -9,6 +9,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 use serde::Serialize;
 use stack_project::cache::{Cache, Product, Slot};
 use stack_project::files;
+use stack_project::language::Language;
 use stack_project::memo::Memo;
 use stack_project::overlay::Overlay;
 use stack_project::parallel::{Progress, Workers};
@@ -149,8 +150,14 @@ impl<'a> Runner<'a> {
     ) -> Result<Done> {
         let is_in_overlay = |file: &Path| overlay.path_of(file) != file;
         let reads_overlay = || {
-            let plain = self.run_one(job, &Imports::new(), &Overlay::default(), progress);
-            plain.ok().is_none_or(|done| self.resolve(&done.analysis.reading.inputs).any(|it| is_in_overlay(&it)))
+            // Only with the overlay does a compile find a header that is gone.
+            let inputs = match overlay.files().any(|file| Language::of_source(file).is_none() && !file.exists()) {
+                true => self.analyser.clang.inputs(&overlay.applied_to(&job.command), None),
+                false => self
+                    .run_one(job, &Imports::new(), &Overlay::default(), progress)
+                    .map(|it| it.analysis.reading.inputs.clone()),
+            };
+            inputs.ok().is_none_or(|inputs| self.resolve(&inputs).any(|it| is_in_overlay(&it)))
         };
         let is_overlaid = !overlay.is_empty() && (is_in_overlay(job.source) || reads_overlay());
         let (round, overlay) =

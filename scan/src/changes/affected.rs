@@ -1,6 +1,6 @@
 //! Analyses the jobs that a change may affect, as they are and as they were.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -13,23 +13,31 @@ use stack_summary::Imports;
 
 use super::earlier::Earlier;
 use super::git::Revision;
+use super::inclusions::{Inclusions, is_header};
 use super::reach::{Index, readers};
 use crate::cli::PROGRAM;
 use crate::records;
 use crate::report::Report;
-use crate::runner::{Done, Outcomes};
+use crate::runner::Outcomes;
 use crate::session::{Session, units};
 
 /// The outcomes of the affected jobs, and what was found before. `overlay` is over the working tree.
 pub fn analyse(session: &Session, revision: &Revision, overlay: &Overlay) -> Result<(Outcomes, Earlier)> {
     let (runner, jobs) = (&session.runner, session.runner.jobs);
     let sources = BTreeSet::from_iter(jobs.iter().map(|job| job.source));
-    // A new file matters only through a source that names it, and so has changed too.
+    // An untracked header may be generated, so it counts as having been there.
     let changes = || revision.changed.iter().filter(|(file, text)| text.is_some() || sources.contains(&***file));
     let mut past = Overlay::default();
     changes().try_for_each(|(file, text)| past.insert(file, text.as_deref().unwrap_or_default()).map(drop))?;
+    // A file cannot be hidden from clang, but it can pass on to the one that it shadows.
+    for file in revision.added.iter().filter(|file| is_header(file)) {
+        let name = file.file_name().unwrap_or_default().display();
+        past.insert(file, format!("#if __has_include_next(<{name}>)\n#include_next <{name}>\n#endif\n").as_bytes())?;
+    }
     let changed = BTreeSet::from_iter(past.files().chain(overlay.files()).map(PathBuf::as_path));
-    let mut direct = if changed.is_empty() { BTreeSet::new() } else { readers(session, &changed, &revision.files)? };
+    let known = revision.files.iter().map(PathBuf::as_path).chain(changed.iter().chain(&sources).copied());
+    let text = Inclusions::of(known.filter(|_| !changed.is_empty()));
+    let mut direct = if changed.is_empty() { BTreeSet::new() } else { readers(session, &changed, &text, &past)? };
     direct.retain(|&index| jobs[index].source.exists() || !changed.contains(jobs[index].source));
 
     let mut now = runner.run_alone(direct.clone(), overlay)?;
@@ -41,7 +49,7 @@ pub fn analyse(session: &Session, revision: &Revision, overlay: &Overlay) -> Res
     then.append(&mut of_deleted);
     let job = |index: usize| jobs.get(index).unwrap_or_else(|| &deleted[index - jobs.len()]);
     if !session.arguments.within_files && !then.is_empty() {
-        let related = related(session, revision, &now, &then, overlay)?;
+        let related = related(session, &text, &now, &then, overlay)?;
         then.extend(runner.run_alone(related.keys().copied(), &past)?);
         now.extend(related);
     }
@@ -68,31 +76,53 @@ pub fn analyse(session: &Session, revision: &Revision, overlay: &Overlay) -> Res
         .retain(|index, _| has_any && affected.contains(index) && (direct.contains(index) || has_findings(index)));
     runner.run_again(&mut then, old_imports, &past)?;
 
-    let mut report = Report::new(session.blank.root.clone(), None);
-    for (&index, outcome) in then.iter().filter(|_| has_any) {
-        match outcome {
-            Ok(Done { analysis, .. }) => records::add_to(&mut report, &analysis.records, job(index), &past, |_| true),
-            Err(error) if affected.contains(&index) && has_findings(&index) => PROGRAM.say(format_args!(
+    let root = &session.blank.root;
+    for (&index, error) in then.iter().filter_map(|(index, outcome)| Some((index, outcome.as_ref().err()?))) {
+        if affected.contains(&index) && has_findings(&index) {
+            PROGRAM.say(format_args!(
                 "all findings of {} count as new, because it does not compile as it was at {}: {error:#}",
-                files::relative(job(index).source, &report.root),
+                files::relative(job(index).source, root),
                 revision.name
-            )),
-            Err(_) => {}
+            ));
         }
     }
-    report.normalise();
-    Ok((now, Earlier { name: revision.name.clone(), findings: report.findings, past }))
+    let findings = |outcomes: &Outcomes, overlay: &Overlay, counts: &dyn Fn(usize) -> bool| {
+        let mut report = Report::new(root.clone(), None);
+        for (&index, outcome) in outcomes.iter().filter(|(index, _)| has_any && counts(**index)) {
+            outcome
+                .iter()
+                .for_each(|it| records::add_to(&mut report, &it.analysis.records, job(index), overlay, |_| true));
+        }
+        report.normalise();
+        report.findings
+    };
+    // Another source may already have had a finding in a header that is new to these.
+    let old = HashSet::<String>::from_iter(findings(&then, &past, &|_| true).into_iter().map(|it| it.fingerprint));
+    let included = findings(&now, overlay, &|_| true).into_iter().filter(|it| it.included == Some(true));
+    let headers =
+        Vec::from_iter(included.filter(|it| !old.contains(&it.fingerprint)).map(|it| root.join(it.place.file)));
+    let unchanged = BTreeSet::from_iter(headers.iter().map(PathBuf::as_path).filter(|file| !changed.contains(file)));
+    if !unchanged.is_empty() {
+        let others = readers(session, &unchanged, &text, &past)?.into_iter().filter(|it| !then.contains_key(it));
+        then.extend(runner.run_alone(Vec::from_iter(others), &past)?);
+    }
+    let of =
+        |counts: &dyn Fn(usize) -> bool| findings(&then, &past, counts).into_iter().map(|it| it.fingerprint).collect();
+    let (movable, homeless) =
+        (of(&|index| index >= jobs.len() || affected.contains(&index)), of(&|index| index >= jobs.len()));
+    let findings = findings(&then, &past, &|_| true);
+    Ok((now, Earlier { name: revision.name.clone(), findings, movable, homeless, past }))
 }
 
 /// The other jobs that may call what has changed, directly or not, and all that those and the changed ones call.
 fn related(
     session: &Session,
-    revision: &Revision,
+    text: &Inclusions,
     now: &Outcomes,
     then: &Outcomes,
     overlay: &Overlay,
 ) -> Result<Outcomes> {
-    let (index, new, old) = (Index::new(session, &revision.files), units(now), units(then));
+    let (index, new, old) = (Index::new(session, text), units(now), units(then));
     let is_other = |index: &usize| !now.contains_key(index) && session.runner.jobs[*index].source.exists();
     let mut found = Outcomes::new();
     let mut follow = |mut next: BTreeSet<usize>, step: &dyn Fn(&Outcomes) -> BTreeSet<usize>| {

@@ -1,6 +1,6 @@
 //! Tells which findings a revision already had.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 use std::path::Path;
 
@@ -14,13 +14,17 @@ use crate::report::{Finding, Report};
 pub struct Earlier {
     pub name: String,
     pub findings: Vec<Finding>,
+    /// The fingerprints of those in the compiles that are affected. All others are still where they were.
+    pub movable: HashSet<String>,
+    /// Those of them in the sources that are gone.
+    pub homeless: HashSet<String>,
     /// The files that were different.
     pub past: Overlay,
 }
 
 impl Earlier {
     /// First those on lines that have not changed, so that of two equal checks the added one is new. Then those whose
-    /// function has the same check, in the same file or another.
+    /// function has the same check, in the same file or another. Last those whose line comes from a file that is gone.
     pub fn set_aside(mut self, report: &mut Report, overlay: &Overlay) {
         let mut maps = HashMap::new();
         for file in report.findings.iter().map(|finding| &finding.place.file) {
@@ -29,7 +33,7 @@ impl Earlier {
         }
         let on_line =
             |finding: &Finding, line| (finding.place.file.clone(), line, finding.kinds.first().cloned(), code(finding));
-        let in_function = |finding: &Finding| (finding.function.clone(), finding.kinds.first().cloned(), code(finding));
+        let in_function = |finding: &Finding| (name(finding), finding.kinds.first().cloned(), code(finding));
         let old = &mut self.findings;
         pair(
             report,
@@ -38,7 +42,12 @@ impl Earlier {
             |it| on_line(it, Some(it.place.line)),
         );
         pair(report, old, |new| new.fingerprint.clone(), |old| old.fingerprint.clone());
+        old.retain(|finding| self.movable.contains(&finding.fingerprint));
         pair(report, old, in_function, in_function);
+        old.retain(|finding| self.homeless.contains(&finding.fingerprint));
+        let whole_line =
+            |it: &Finding| (it.kinds.first().cloned(), code(it), it.place.source_line().map(str::to_owned));
+        pair(report, old, whole_line, whole_line);
         (report.since, report.partial) = (Some(self.name), true);
     }
 }
@@ -55,6 +64,11 @@ fn pair<K: Eq + Hash>(
     let known = report.findings.extract_if(.., |finding| left.get_mut(&of_new(finding)).and_then(Vec::pop).is_some());
     report.existing.extend(known);
     old.extend(left.into_values().flatten());
+}
+
+/// A function of C++ has its parameters too.
+fn name(finding: &Finding) -> String {
+    finding.function.split('(').next().unwrap_or_default().into()
 }
 
 fn code(finding: &Finding) -> String {

@@ -17,6 +17,8 @@ pub struct Revision {
     pub name: String,
     /// By resolved path, the text of each file that has changed or gone, and `None` for a new one.
     pub changed: BTreeMap<PathBuf, Option<Vec<u8>>>,
+    /// The new ones that git knows.
+    pub added: Vec<PathBuf>,
     /// All in the working tree that are not ignored.
     pub files: Vec<PathBuf>,
 }
@@ -40,7 +42,8 @@ impl Revision {
                 .ok()
                 .with_context(|| format!("git has no revision '{name}'; a shallow clone may have to fetch it"))?,
         };
-        let mut revision = Revision { name: name.into(), changed: BTreeMap::new(), files: Vec::new() };
+        let mut revision =
+            Revision { name: name.into(), changed: BTreeMap::new(), added: Vec::new(), files: Vec::new() };
         revision.add(&repository, &tree)?;
         Ok(revision)
     }
@@ -67,7 +70,10 @@ impl Revision {
                     self.add(&inner, &tree).with_context(|| format!("in the submodule {}", inner.top.display()))?;
                 }
                 [SUBMODULE | LINK, ..] => {}
-                ["000000", ..] => _ = self.changed.insert(file, None),
+                ["000000", ..] => {
+                    self.added.push(file.clone());
+                    self.changed.insert(file, None);
+                }
                 [_, _, blob, ..] => blobs.push((file, blob.to_owned())),
                 _ => {}
             }

@@ -3,6 +3,7 @@
 mod affected;
 mod earlier;
 mod git;
+mod inclusions;
 mod reach;
 
 pub use affected::analyse;

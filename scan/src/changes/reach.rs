@@ -1,48 +1,51 @@
 //! Which sources a change can reach, and which it calls into, as far as their text tells.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
-use stack_project::language::{Language, is_c_or_cpp};
+use stack_project::language::Language;
+use stack_project::overlay::Overlay;
 use stack_project::parallel::Workers;
 use stack_source::{SourceText, is_word_byte};
 use stack_summary::Unit;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::inclusions::{Inclusions, is_header};
 use crate::rivals;
 use crate::session::Session;
 
-/// The jobs that read one of these files. Only a header makes it necessary to preprocess them all.
-pub fn readers(session: &Session, changed: &BTreeSet<&Path>, project: &[PathBuf]) -> Result<BTreeSet<usize>> {
-    let (runner, names) = (&session.runner, FxHashSet::from_iter(changed.iter().filter_map(|file| file.file_name())));
-    let names_one = |file: &Path| {
-        let text = std::fs::read(file).unwrap_or_default();
-        let lines =
-            memchr::memmem::find_iter(&text, b"include").filter_map(|at| text[at..].split(|&it| it == b'\n').next());
-        let mut parts = lines.flat_map(|line| line.split(|byte| b"\"<>/".contains(byte)));
-        parts.any(|part| names.contains(std::ffi::OsStr::from_bytes(part)))
-    };
-    let is_source = |file: &&Path| Language::of_source(file).is_some();
-    let is_header = |file: &&Path| is_c_or_cpp(file) && !is_source(file);
-    let may_be_anywhere =
-        changed.iter().any(is_header) || project.iter().map(|it| &**it).filter(is_header).any(names_one);
+/// The jobs that read one of these files, or did so in the `past`. Only a header makes it necessary to preprocess them all.
+pub fn readers(
+    session: &Session,
+    changed: &BTreeSet<&Path>,
+    text: &Inclusions,
+    past: &Overlay,
+) -> Result<BTreeSet<usize>> {
+    let (runner, includers) = (&session.runner, text.includers(changed));
+    let may_be_anywhere = changed.iter().chain(&includers).any(|file| is_header(file));
+    // A file that is gone and still named has made way for another, or was optional.
+    let has_lost_one = !text.includers(&changed.iter().copied().filter(|file| !file.exists()).collect()).is_empty();
+    let names = FxHashSet::from_iter(changed.iter().chain(&includers).filter_map(|file| file.file_name()?.to_str()));
+    let names_one = |flag: &String| flag.split(['"', '<', '>', '/']).any(|part| names.contains(part));
     let workers = Workers { threads: runner.threads.min(session.chosen.len()), stack_size: None };
     let reads = workers.run(
         &session.chosen,
         |&index| runner.jobs[index].source,
         |&index, _| {
             let job = &runner.jobs[index];
-            let includes_one =
-                || runner.inputs(job).ok().is_none_or(|all| runner.resolve(&all).any(|it| changed.contains(&*it)));
-            let may_import_one = job.command.uses_modules && changed.iter().any(is_source);
+            let has_one = |inputs: Result<Vec<PathBuf>>| {
+                inputs.ok().is_none_or(|all| runner.resolve(&all).any(|it| changed.contains(&*it)))
+            };
+            let earlier = || runner.analyser.clang.inputs(&past.applied_to(&job.command), None);
+            let may_include_one =
+                may_be_anywhere || includers.contains(job.source) || job.command.flags.iter().any(names_one);
             changed.contains(job.source)
-                || may_import_one
-                || ((may_be_anywhere || names_one(job.source)) && includes_one())
+                || (job.command.uses_modules && changed.iter().any(|file| Language::of_source(file).is_some()))
+                || (may_include_one && (has_one(runner.inputs(job)) || (has_lost_one && has_one(earlier()))))
         },
     )?;
     Ok(session.chosen.iter().zip(reads).filter(|pair| pair.1).map(|pair| *pair.0).collect())
@@ -51,20 +54,21 @@ pub fn readers(session: &Session, changed: &BTreeSet<&Path>, project: &[PathBuf]
 /// The words of each source.
 pub struct Index<'a> {
     session: &'a Session<'a>,
-    project: &'a [PathBuf],
+    text: &'a Inclusions<'a>,
     /// For each chosen job, the hashes of its words, and the functions that it may define.
     sources: Vec<(usize, Vec<u64>, OnceCell<FxHashSet<String>>)>,
     in_headers: OnceCell<FxHashSet<u64>>,
 }
 
 impl<'a> Index<'a> {
-    pub fn new(session: &'a Session<'a>, project: &'a [PathBuf]) -> Index<'a> {
+    pub fn new(session: &'a Session<'a>, text: &'a Inclusions<'a>) -> Index<'a> {
         let read = |&index: &usize| {
-            let text = std::fs::read(session.runner.jobs[index].source).unwrap_or_default();
+            let parts = text.parts(session.runner.jobs[index].source).into_iter();
+            let text = Vec::from_iter(parts.filter_map(|part| std::fs::read(part).ok())).join(&b'\n');
             let words = FxHashSet::from_iter(text.split(|&byte| !is_word_byte(byte)).map(xxh3_64));
             (index, Vec::from_iter(words), OnceCell::new())
         };
-        Index { session, project, sources: session.chosen.par_iter().map(read).collect(), in_headers: OnceCell::new() }
+        Index { session, text, sources: session.chosen.par_iter().map(read).collect(), in_headers: OnceCell::new() }
     }
 
     /// The jobs that may call a function of these units. A header's macro or inline function may do so for any job.
@@ -84,20 +88,28 @@ impl<'a> Index<'a> {
             };
             unit.names.iter().filter(is_foreign).map(|it| it.1)
         });
-        self.naming(&Vec::from_iter(names), |place, name| {
-            let (index, _, defined) = &self.sources[place];
-            defined.get_or_init(|| rivals::defined_in(self.session.runner.jobs[*index].source)).contains(name)
-        })
+        let (names, defined) = (Vec::from_iter(names), RefCell::new(FxHashSet::default()));
+        let mut found = self.naming(&names, |place, name| {
+            let (index, _, own) = &self.sources[place];
+            let source = self.session.runner.jobs[*index].source;
+            let defines = own.get_or_init(|| rivals::defined_in(source)).contains(name);
+            defined.borrow_mut().extend(defines.then_some(name));
+            defines
+        });
+        // A macro or an included file must define the others.
+        let others = Vec::from_iter(names.into_iter().filter(|name| !defined.borrow().contains(name.as_str())));
+        found.extend(self.naming(&others, |_, _| true));
+        found
     }
 
     /// Operators and destructors are called without their names, so a mangled name may be in any source of C++.
-    fn naming(&self, names: &[&String], fits: impl Fn(usize, &str) -> bool) -> BTreeSet<usize> {
+    fn naming<'n>(&self, names: &[&'n String], fits: impl Fn(usize, &'n str) -> bool) -> BTreeSet<usize> {
         let has_mangled = names.iter().any(|name| name.starts_with("_Z"));
         let hashes: rustc_hash::FxHashMap<u64, &str> =
             names.iter().map(|name| (xxh3_64(name.as_bytes()), &***name)).collect();
         let found = self.sources.iter().enumerate().filter(|(place, (index, words, _))| {
             (has_mangled && Language::of_source(self.session.runner.jobs[*index].source) != Some(Language::C))
-                || words.iter().filter_map(|word| hashes.get(word)).any(|name| fits(*place, name))
+                || words.iter().filter_map(|word| hashes.get(word)).filter(|name| fits(*place, name)).count() > 0
         });
         found.map(|(_, source)| source.0).collect()
     }
@@ -118,7 +130,6 @@ impl<'a> Index<'a> {
             }
             names
         };
-        let is_header = |file: &&PathBuf| is_c_or_cpp(file) && Language::of_source(file).is_none();
-        self.in_headers.get_or_init(|| self.project.par_iter().filter(is_header).flat_map_iter(called).collect())
+        self.in_headers.get_or_init(|| self.text.headers().par_iter().flat_map_iter(called).collect())
     }
 }
