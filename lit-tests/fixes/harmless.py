@@ -61,6 +61,20 @@ LOCKED = "int get(int *p, int v) {\n  LOCK(p);\n  v = *p;\n  UNLOCK(p);\n  if (!
 for body in ["", "do {} while (0)", "((void)(p))"]:
     assert is_left(f"#define LOCK(p) {body}\n#define UNLOCK(p) {body}\n{LOCKED}")
 
+# The second test was meant for the new member.
+TYPO = """struct s { struct { int *p; } *next; };
+int *make(void);
+int grow(struct s *s) {
+    if (s->next == 0) return 1;
+    int *p = make();
+    s->next->p = p;
+    if (s->next == 0) return 1;
+    return 0;
+}
+"""
+assert is_left(TYPO)
+assert not is_left(TYPO.replace("    if (s->next == 0) return 1;\n", "", 1))
+
 # No comment is lost, and no warning is new.
 assert is_left("int table[8];\nint has(unsigned i) { return table[i] && /* in range */ i < 8; }\n")
 assert is_left("int wraps(int x) { return x + 1 /* next */ < x; }\n")

@@ -9,13 +9,16 @@ MARKUP = "</pre><script>document.title = 'hacked'</script><img src=x onerror=ale
 DRIVER = """<script>
 const visible = () => [...document.querySelectorAll("article")].filter((item) => item.offsetHeight > 0).length;
 const choose = ([id, value]) => {
-  Object.assign(document.getElementById(id), { value }).dispatchEvent(new Event("change"));
+  const event = new Event(id === "path" ? "input" : "change");
+  if (id === "index") [...document.querySelectorAll("details button")].find((it) => it.textContent === value).click();
+  else Object.assign(document.getElementById(id), { value }).dispatchEvent(event);
   return visible();
 };
 const counts = [visible(), ...CHOICES.map(choose)];
-const marked = [...document.querySelectorAll(".here")].map((line) => line.textContent);
+const texts = (selector) => [...document.querySelectorAll(selector)].map((part) => part.textContent);
+const [marked, underlined, added] = [".here", ".check mark", "ins"].map(texts);
 const [title, images, text] = [document.title, document.images.length, document.body.textContent];
-document.body.dataset.seen = JSON.stringify({ counts, marked, title, images, text });
+document.body.dataset.seen = JSON.stringify({ counts, marked, underlined, added, title, images, text });
 </script>"""
 FLAGS = "--headless --disable-gpu --no-first-run --disable-background-networking --disable-component-update --dump-dom"
 

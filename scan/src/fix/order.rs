@@ -38,7 +38,18 @@ pub fn drafts(site: &Site) -> Vec<Draft> {
         place_in(index).iter().any(|at| site.text.precedence(at + tested.len()) == Some(ASSIGNMENT))
             || declarators(site, &statements[*index]).iter().any(|it| [site.text.spelling(it.0)] == *tested)
     };
-    let uses = (0..test).rev().take_while(|index| !sets(index)).filter(|index| !place_in(index).is_empty());
+    let since_set = (0..test).rev().take_while(|index| !sets(index));
+    // A test that repeats an earlier one was meant for something else, and moving it would hide that.
+    let check = site.spellings(site.check.clone());
+    let repeats = |index: usize| {
+        let statement = site.spellings(statements[index].clone());
+        statement[0] == b"if"
+            && statement.windows(check.len() + 1).any(|it| it.starts_with(&check) && it[check.len()] == b")")
+    };
+    if since_set.clone().any(repeats) {
+        return Vec::new();
+    }
+    let uses = since_set.filter(|index| !place_in(index).is_empty());
     let all = Vec::from_iter(BTreeSet::from_iter(uses.chain(with_causes.iter().copied())));
     let mut choices = vec![with_causes, all];
     choices.dedup();

@@ -106,7 +106,8 @@ impl<'a> Original<'a> {
             prove_repair(pair, &causes, patch.manner, DEFAULT_BUDGET)
                 || (patch.manner != Manner::InPlace
                     && prove(pair, DEFAULT_BUDGET)
-                    && prove_guarded(second, &moved(), DEFAULT_BUDGET))
+                    && prove_guarded(second, &moved(), DEFAULT_BUDGET)
+                    && !prove_guarded(first, &causes, DEFAULT_BUDGET))
         };
         self.touched(finding, patch).into_iter().map(|index| &self.export.bodies[index]).all(|old| {
             let new = edited.by_name.get(&old.name).map(|&index| &edited.export.bodies[index]);
