@@ -17,6 +17,7 @@ usage: ./x COMMAND [--llvm N]
   install --prefix DIR  build and install
   dist                  make a .deb and a tarball in target/dist
   bench [ARGS...]       measure cost and compare findings on real projects (--help for more)
+  survey PACKAGE...     build and scan Debian's source packages, and report on all (--help for more)
   mutants [ARGS...]     hunt false proofs of stack-equiv with mutants (--help for more)
 
 N is $supported, and defaults to the installed clang's version. On Debian and Ubuntu, missing
@@ -36,17 +37,18 @@ while (($#)); do
     --llvm=* | --prefix=*) set -- "${1%%=*}" "${1#*=}" "${@:2}" && continue ;;
     --llvm) llvm=${2:-}; is_supported "$llvm" || fail "--llvm takes a version from $supported" ;;
     --prefix) prefix=${2:-} && [[ $prefix ]] || fail "--prefix takes a directory" ;;
-    *) [[ $command =~ ^(test|bench|mutants)$ ]] || fail "unknown argument '$1'; run ./x for help"
+    *) [[ $command =~ ^(test|bench|survey|mutants)$ ]] || fail "unknown argument '$1'; run ./x for help"
        extra+=("$1") && shift && continue ;;
   esac
   shift 2
 done
 case $command in
-  demo | build | test | dist | bench | mutants) ;;
+  demo | build | test | dist | bench | survey | mutants) ;;
   install) [[ $prefix ]] || fail "install needs --prefix DIR" ;;
   '' | help | -h | --help) usage && exit ;;
   *) usage >&2 && fail "unknown command '$command'" ;;
 esac
+caller=$PWD
 [[ -z $prefix ]] || prefix=$(realpath -m -- "$prefix")
 cd "$root"
 target=$(realpath -m -- "${CARGO_TARGET_DIR:-target}")
@@ -77,6 +79,11 @@ case $command in
   install) install_to "$prefix" ;;
   dist) package ;;
   bench) python3 bench/main.py --clang "$clang" --plugin "$stage/lib/libstack.so" --work "$target/bench" "${extra[@]}" ;;
+  survey)
+    cd "$caller"
+    python3 -B "$root/bench/survey/command.py" --clang "$clang" --scanner "$stage/bin/stack-scan" \
+      --work "$target/survey" "${extra[@]}"
+    ;;
   mutants)
     python3 -B bench/mutants.py --clang "$clang" --plugin "$stage/lib/libstack.so" \
       --judge "$target/release/stack-mutants" "${extra[@]}"

@@ -95,6 +95,7 @@ list_missing() {
       [[ -z ${CI:-} ]] || want "libc++-$llvm-dev" test -d "$llvm_bin/../include/c++/v1"
       ;;
     bench) for tool in python3 cppcheck bear bison flex make bzip2; do need $tool has $tool; done ;;
+    survey) need python3 has python3 && need bear has bear && need dpkg-dev has dpkg-source ;;
     mutants) need python3 has python3 ;;
     dist) need dpkg has dpkg-deb ;;
   esac
