@@ -51,7 +51,7 @@ project.write({"old.json": json.dumps({"version": 1, "accepted": [entry]})})
 project.scan("a.c", "--baseline", "old.json", status=0)
 
 for delay in range(1, 120, 8):
-    project.write({"peek.h": HEADER + f"// {delay}\n"})
+    project.write({"peek.h": HEADER + f"\n\n\n// {delay}\n"})
     command = ["stack-scan", "--write-baseline", "base.json"]
     environment = {**project.environment, "TMPDIR": str(project.cache)}
     with subprocess.Popen(command, cwd=project.root, env=environment, stdout=subprocess.DEVNULL) as scan:
