@@ -33,7 +33,7 @@ print_notices() {
     while IFS= read -r file; do
       print_licence "$name/$file" "$home/$file"
     done < <(find "$home" -maxdepth 3 -type f -regextype posix-extended \
-      -iregex '.*/((un)?licen[cs]e|copying|copyright|notice)[^/]*' ! -name '*.rs' -printf '%P\n' | LC_ALL=C sort)
+      -iregex '.*/((un)?licen[cs]e|copying|copyright|notice|authors)[^/]*' ! -name '*.rs' -printf '%P\n' | LC_ALL=C sort)
   done <<<"$crates"
 
   printf '\n=== The Rust standard library, of %s (MIT OR Apache-2.0)\n' "$(rustc --version)"
