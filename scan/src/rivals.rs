@@ -53,8 +53,8 @@ fn with_bodies(text: &SourceText) -> FxHashSet<String> {
 /// The names before a list in parentheses, if the token after the list fits.
 fn invoked(text: &SourceText, fits: impl Fn(usize) -> bool) -> FxHashSet<String> {
     let has_list = |&name: &usize| {
-        text.is_name(name)
-            && text.spelling(name + 1) == b"("
+        text.spelling(name + 1) == b"("
+            && text.is_name(name)
             && text.closer(name + 1, LONGEST_LIST).is_none_or(|close| fits(close + 1))
     };
     let tokens = (0..).take_while(|&token| text.class(token).is_some());

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use rayon::prelude::*;
 use stack_project::cache::Cache;
 use stack_project::clang::Clang;
 use stack_project::compiler::Compilers;
@@ -100,7 +101,7 @@ impl Session<'_> {
         let mut unseen: BTreeSet<&Path> = self.database.entries.iter().map(|entry| &*entry.source).collect();
         jobs.iter().for_each(|job| _ = unseen.remove(job.source));
         unseen.extend((0..jobs.len()).filter(|&index| !is_seen(index)).map(|index| jobs[index].source));
-        unseen.into_iter().filter(|_| !self.arguments.within_files).flat_map(rivals::defined_in).collect()
+        unseen.into_par_iter().filter(|_| !self.arguments.within_files).flat_map_iter(rivals::defined_in).collect()
     }
 
     /// Those of the wanted units that are worth a second round, with the summaries of their callees.

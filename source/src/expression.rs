@@ -37,10 +37,14 @@ impl SourceText {
 
     /// Whether the token is an identifier that may name a variable, function or macro.
     pub fn is_name(&self, token: usize) -> bool {
-        const KEYWORDS: &str = "if else for while do switch case default return goto break continue throw delete new \
-            sizeof and or not not_eq co_return co_yield co_await";
-        self.class(token) == Some(Class::Word)
-            && !KEYWORDS.split(' ').any(|word| word.as_bytes() == self.spelling(token))
+        #[rustfmt::skip]
+        let is_keyword = matches!(
+            self.spelling(token),
+            b"if" | b"else" | b"for" | b"while" | b"do" | b"switch" | b"case" | b"default" | b"return" | b"goto" | b"break"
+                | b"continue" | b"throw" | b"delete" | b"new" | b"sizeof" | b"and" | b"or" | b"not" | b"not_eq"
+                | b"co_return" | b"co_yield" | b"co_await"
+        );
+        self.class(token) == Some(Class::Word) && !is_keyword
     }
 
     pub fn ends_operand(&self, token: usize) -> bool {

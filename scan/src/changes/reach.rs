@@ -1,12 +1,12 @@
 //! Which sources a change can reach, and which it calls into, as far as their text tells.
 
-use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use anyhow::Result;
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use stack_project::language::Language;
 use stack_project::overlay::Overlay;
 use stack_project::parallel::Workers;
@@ -56,8 +56,8 @@ pub struct Index<'a> {
     session: &'a Session<'a>,
     text: &'a Inclusions<'a>,
     /// For each chosen job, the hashes of its words, and the functions that it may define.
-    sources: Vec<(usize, Vec<u64>, OnceCell<FxHashSet<String>>)>,
-    in_headers: OnceCell<FxHashSet<u64>>,
+    sources: Vec<(usize, Vec<u64>, OnceLock<FxHashSet<String>>)>,
+    in_headers: OnceLock<FxHashSet<u64>>,
 }
 
 impl<'a> Index<'a> {
@@ -66,9 +66,9 @@ impl<'a> Index<'a> {
             let parts = text.parts(session.runner.jobs[index].source).into_iter();
             let text = Vec::from_iter(parts.filter_map(|part| std::fs::read(part).ok())).join(&b'\n');
             let words = FxHashSet::from_iter(text.split(|&byte| !is_word_byte(byte)).map(xxh3_64));
-            (index, Vec::from_iter(words), OnceCell::new())
+            (index, Vec::from_iter(words), OnceLock::new())
         };
-        Index { session, text, sources: session.chosen.par_iter().map(read).collect(), in_headers: OnceCell::new() }
+        Index { session, text, sources: session.chosen.par_iter().map(read).collect(), in_headers: OnceLock::new() }
     }
 
     /// The jobs that may call a function of these units. A header's macro or inline function may do so for any job.
@@ -77,7 +77,12 @@ impl<'a> Index<'a> {
             units.flat_map(|unit| unit.definitions.iter().filter(|it| !it.1.is_static).map(|it| &unit.names[it.0]));
         let names = Vec::from_iter(names.filter(|&name| name != "main"));
         let is_anywhere = names.iter().any(|name| self.in_headers().contains(&xxh3_64(name.as_bytes())));
-        if is_anywhere { self.session.chosen.iter().copied().collect() } else { self.naming(&names, |_, _| true) }
+        if is_anywhere {
+            return self.session.chosen.iter().copied().collect();
+        }
+        let (mut found, mentions) = self.mentions(&names);
+        found.extend(mentions.into_iter().map(|it| self.sources[it.0].0));
+        found
     }
 
     /// The jobs that may define a function that these units call.
@@ -88,30 +93,31 @@ impl<'a> Index<'a> {
             };
             unit.names.iter().filter(is_foreign).map(|it| it.1)
         });
-        let (names, defined) = (Vec::from_iter(names), RefCell::new(FxHashSet::default()));
-        let mut found = self.naming(&names, |place, name| {
-            let (index, _, own) = &self.sources[place];
-            let source = self.session.runner.jobs[*index].source;
-            let defines = own.get_or_init(|| rivals::defined_in(source)).contains(name);
-            defined.borrow_mut().extend(defines.then_some(name));
-            defines
-        });
+        let names = Vec::from_iter(names);
+        let (mut found, mentions) = self.mentions(&names);
+        let defines = |&&(place, name): &&(usize, &str)| {
+            let (index, _, defined) = &self.sources[place];
+            defined.get_or_init(|| rivals::defined_in(self.session.runner.jobs[*index].source)).contains(name)
+        };
+        let definitions = Vec::from_par_iter(mentions.par_iter().filter(defines));
         // A macro or an included file must define the others.
-        let others = Vec::from_iter(names.into_iter().filter(|name| !defined.borrow().contains(name.as_str())));
-        found.extend(self.naming(&others, |_, _| true));
+        let defined = FxHashSet::from_iter(definitions.iter().map(|it| it.1));
+        let others = mentions.iter().filter(|it| !defined.contains(it.1));
+        found.extend(definitions.into_iter().chain(others).map(|it| self.sources[it.0].0));
         found
     }
 
+    /// The jobs that may use one of these names without its word, and each place in `sources` with each name that it has.
     /// Operators and destructors are called without their names, so a mangled name may be in any source of C++.
-    fn naming<'n>(&self, names: &[&'n String], fits: impl Fn(usize, &'n str) -> bool) -> BTreeSet<usize> {
+    fn mentions<'n>(&self, names: &[&'n String]) -> (BTreeSet<usize>, Vec<(usize, &'n str)>) {
         let has_mangled = names.iter().any(|name| name.starts_with("_Z"));
-        let hashes: rustc_hash::FxHashMap<u64, &str> =
-            names.iter().map(|name| (xxh3_64(name.as_bytes()), &***name)).collect();
-        let found = self.sources.iter().enumerate().filter(|(place, (index, words, _))| {
-            (has_mangled && Language::of_source(self.session.runner.jobs[*index].source) != Some(Language::C))
-                || words.iter().filter_map(|word| hashes.get(word)).filter(|name| fits(*place, name)).count() > 0
-        });
-        found.map(|(_, source)| source.0).collect()
+        let is_cpp = |&index: &usize| Language::of_source(self.session.runner.jobs[index].source) != Some(Language::C);
+        let hashes = &FxHashMap::from_iter(names.iter().map(|name| (xxh3_64(name.as_bytes()), name.as_str())));
+        let mentions =
+            self.sources.iter().enumerate().flat_map(|(place, (_, words, _))| {
+                words.iter().filter_map(move |word| Some((place, *hashes.get(word)?)))
+            });
+        (self.session.chosen.iter().copied().filter(|index| has_mangled && is_cpp(index)).collect(), mentions.collect())
     }
 
     /// The names that are called in the macros and functions of the project's headers.
