@@ -15,9 +15,13 @@ use crate::{files, lookups};
 pub struct Snapshot {
     started: SystemTime,
     contents: Memo<OsString, Option<Arc<Contents>>>,
-    /// For each name in a directory, whether it leads to a file.
-    listings: Memo<OsString, Arc<FxHashMap<OsString, bool>>>,
+    listings: Memo<OsString, Listing>,
+    /// By device and inode, since relative paths spell one directory in many ways.
+    directories: Memo<(u64, u64), Listing>,
 }
+
+/// For each name in a directory, whether it leads to a file.
+type Listing = Arc<FxHashMap<OsString, bool>>;
 
 pub struct Contents {
     pub digest: u128,
@@ -27,7 +31,12 @@ pub struct Contents {
 
 impl Snapshot {
     pub fn new() -> Snapshot {
-        Snapshot { started: SystemTime::now(), contents: Memo::default(), listings: Memo::default() }
+        Snapshot {
+            started: SystemTime::now(),
+            contents: Memo::default(),
+            listings: Memo::default(),
+            directories: Memo::default(),
+        }
     }
 
     pub fn contents(&self, file: &Path) -> Option<Arc<Contents>> {
@@ -63,13 +72,16 @@ impl Snapshot {
         found
     }
 
-    fn listing(&self, directory: &Path) -> Arc<FxHashMap<OsString, bool>> {
-        self.listings.get(directory.as_os_str(), || {
-            let is_file = |entry: &std::fs::DirEntry| {
-                entry.file_type().is_ok_and(|kind| kind.is_file() || (kind.is_symlink() && entry.path().is_file()))
-            };
+    fn listing(&self, directory: &Path) -> Listing {
+        let is_file = |entry: &std::fs::DirEntry| {
+            entry.file_type().is_ok_and(|kind| kind.is_file() || (kind.is_symlink() && entry.path().is_file()))
+        };
+        let list = || {
             let entries = directory.read_dir().into_iter().flatten().flatten();
             Arc::new(entries.map(|entry| (entry.file_name(), is_file(&entry))).collect())
+        };
+        self.listings.get(directory.as_os_str(), || {
+            directory.metadata().map(|it| self.directories.get(&(it.dev(), it.ino()), list)).unwrap_or_default()
         })
     }
 
