@@ -40,8 +40,11 @@ pub fn analyse(session: &Session, revision: &Revision, overlay: &Overlay) -> Res
     let mut direct = if changed.is_empty() { BTreeSet::new() } else { readers(session, &changed, &text, &past)? };
     direct.retain(|&index| jobs[index].source.exists() || !changed.contains(jobs[index].source));
 
-    let mut now = runner.run_alone(direct.clone(), overlay)?;
-    let mut then = runner.run_alone(direct.clone(), &past)?;
+    let run = |overlay| runner.run_alone(direct.clone(), overlay);
+    let has_idle_threads = 2 * direct.len() <= runner.threads;
+    let (now, then) =
+        if has_idle_threads { rayon::join(|| run(overlay), || run(&past)) } else { (run(overlay), run(&past)) };
+    let (mut now, mut then) = (now?, then?);
     let deleted = Vec::from_iter(past.files().filter_map(|file| deleted_job(session, file, &past)));
     let analyse = |job: &Job, imports: &Imports| runner.run_one(job, imports, &past, None);
     let mut of_deleted: Outcomes =
@@ -55,8 +58,8 @@ pub fn analyse(session: &Session, revision: &Revision, overlay: &Overlay) -> Res
     }
 
     let rivals = session.rivals(|index| now.get(&index).is_some_and(Result::is_ok) || !jobs[index].source.exists());
-    let [mut new_imports, mut old_imports] =
-        [&now, &then].map(|it| session.link(units(it), &rivals, |index| job(index).is_reported()));
+    let link = |outcomes| session.link(units(outcomes), &rivals, |index| job(index).is_reported());
+    let (mut new_imports, mut old_imports) = rayon::join(|| link(&now), || link(&then));
     let as_text = |imports: Option<&Imports>| serde_json::to_vec(&imports).ok();
     let is_affected =
         |index: &usize| direct.contains(index) || as_text(new_imports.get(index)) != as_text(old_imports.get(index));
