@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use path_clean::PathClean;
@@ -49,6 +50,11 @@ pub fn read_versioned<T: DeserializeOwned>(
         );
     }
     Deserializer::from_str(&text).into_iter().map(|document| document.map_err(locate)).collect()
+}
+
+/// Renaming keeps a file's time of modification, but not this one.
+pub fn time_of_change(file: &std::fs::Metadata) -> SystemTime {
+    SystemTime::UNIX_EPOCH + Duration::new(file.ctime() as u64, file.ctime_nsec() as u32)
 }
 
 pub fn directory_of(path: &Path) -> &Path {

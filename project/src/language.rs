@@ -42,7 +42,7 @@ pub(crate) fn has_extension(list: &str, path: impl AsRef<Path>) -> bool {
     path.as_ref().extension().is_some_and(|extension| is_among(list, extension))
 }
 
-pub(crate) fn is_header(path: &Path) -> bool {
+pub fn is_header(path: &Path) -> bool {
     has_extension(HEADERS, path)
 }
 

@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_128;
@@ -93,10 +93,10 @@ impl Snapshot {
         unseen.flat_map(|parts: Vec<&Path>| parts).all(|part| self.is_settled(part))
     }
 
-    /// For the last part of a path. Renaming keeps a file's time of modification, but not its time of change.
+    /// For the last part of a path.
     fn is_settled(&self, part: &Path) -> bool {
         let Ok(file) = part.symlink_metadata() else { return false };
-        let changed = SystemTime::UNIX_EPOCH + Duration::new(file.ctime() as u64, file.ctime_nsec() as u32);
+        let changed = files::time_of_change(&file);
         // A directory changes with its entries too, but then both of its times do.
         let only_gained_entries = file.is_dir() && file.modified().is_ok_and(|modified| modified == changed);
         let leads_on = || part.read_link().is_ok_and(|next| self.are_settled(&[files::directory_of(part).join(next)]));

@@ -2,9 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::io::Write;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use anyhow::Result;
 use similar::TextDiff;
@@ -55,7 +54,10 @@ impl Mended {
             }
             for (file, text) in Vec::from_iter(batch.texts(&overlay)) {
                 let original = std::fs::read(file).ok();
-                match text.zip(original).filter(|_| is_older(file, started)) {
+                match text
+                    .zip(original)
+                    .filter(|_| file.metadata().is_ok_and(|it| files::time_of_change(&it) <= started))
+                {
                     Some((text, original)) => {
                         originals.entry(file.into()).or_insert(original);
                         overlay.insert(file, &text)?;
@@ -116,13 +118,6 @@ impl Mended {
         PROGRAM.say(format_args!("the patch fixes {fixed}, and leaves {left}"));
         Ok(!self.fixed.is_empty())
     }
-}
-
-/// Renaming keeps a file's time of modification, but not its time of change.
-fn is_older(file: &Path, moment: SystemTime) -> bool {
-    let changed =
-        |it: std::fs::Metadata| SystemTime::UNIX_EPOCH + Duration::new(it.ctime() as u64, it.ctime_nsec() as u32);
-    file.metadata().map(changed).is_ok_and(|changed| changed <= moment)
 }
 
 fn mention_changed(root: &Path, file: &Path) {

@@ -41,7 +41,7 @@ pub fn defined_in(source: &Path) -> FxHashSet<String> {
 fn with_bodies(text: &SourceText) -> FxHashSet<String> {
     let starts_body =
         |next| text.class(next) == Some(Class::Word) || matches!(text.spelling(next), b"{" | b":" | b"->");
-    let replaces_allocator = (0..).take_while(|&token| text.class(token).is_some()).any(|token| {
+    let replaces_allocator = text.tokens().any(|token| {
         matches!(
             (text.before(token), text.spelling(token)),
             (b"operator", b"new" | b"delete") | (_, b"set_new_handler")
@@ -57,7 +57,7 @@ fn invoked(text: &SourceText, fits: impl Fn(usize) -> bool) -> FxHashSet<String>
             && text.is_name(name)
             && text.closer(name + 1, LONGEST_LIST).is_none_or(|close| fits(close + 1))
     };
-    let tokens = (0..).take_while(|&token| text.class(token).is_some());
+    let tokens = text.tokens();
     tokens.filter(has_list).map(|name| String::from_utf8_lossy(text.spelling(name)).into()).collect()
 }
 

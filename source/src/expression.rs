@@ -263,7 +263,7 @@ mod tests {
 
     fn tests_in(source: &str) -> Vec<String> {
         let text = SourceText::new(source.into());
-        let count = (0..).take_while(|&token| text.class(token).is_some()).count();
+        let count = text.tokens().len();
         text.tests_within(0..count).into_iter().map(|test| text.quote(test.span)).collect()
     }
 
@@ -289,7 +289,7 @@ mod tests {
         for _ in 0..20_000 {
             let source: String = (0..random.usize(..24)).map(|_| pieces[random.usize(..pieces.len())]).collect();
             let text = SourceText::new(source.clone().into());
-            for token in (0..).take_while(|&token| text.class(token).is_some()) {
+            for token in text.tokens() {
                 let test = text.truth_test_at(token).or_else(|| text.comparison_at(token)).map(|test| test.span);
                 let spans = [
                     Some(text.expression_at(token)),

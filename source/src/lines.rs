@@ -45,6 +45,19 @@ impl Lines {
     }
 }
 
+/// Replaces ranges that do not overlap.
+pub fn splice(text: &[u8], mut edits: Vec<(Range<usize>, Vec<u8>)>) -> Vec<u8> {
+    edits.sort_by_key(|edit| (edit.0.start, edit.0.end));
+    let (mut result, mut done) = (Vec::new(), 0);
+    for (range, replacement) in edits {
+        result.extend(text.get(done..range.start).unwrap_or_default());
+        result.extend(replacement);
+        done = range.end.max(done);
+    }
+    result.extend(&text[done..]);
+    result
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

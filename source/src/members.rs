@@ -11,7 +11,7 @@ const LONGEST_STRUCT: usize = 4000;
 /// The members that another follows, each as `struct.member`. A struct goes by its tag, or else by its `typedef`.
 pub fn inner_members(text: &SourceText) -> FxHashSet<String> {
     let (mut inner, mut last) = (FxHashSet::default(), FxHashSet::default());
-    for keyword in (0..).take_while(|&token| text.class(token).is_some()) {
+    for keyword in text.tokens() {
         if !matches!(text.spelling(keyword), b"struct" | b"class") {
             continue;
         }

@@ -72,7 +72,7 @@ mod tests {
 
     fn read(source: &str) -> Option<(String, bool)> {
         let text = SourceText::new(source.into());
-        let count = (0..).take_while(|&token| text.class(token).is_some()).count();
+        let count = text.tokens().len();
         under_negations(&text, 0..count).map(|(span, is_negated)| (text.quote(span), is_negated))
     }
 

@@ -43,6 +43,10 @@ impl SourceText {
         all[tokens.start].start as usize..all[tokens.end - 1].end as usize
     }
 
+    pub fn tokens(&self) -> Range<usize> {
+        0..self.lexed().tokens.len()
+    }
+
     /// The first token that starts at this byte or later.
     pub fn token_from(&self, offset: usize) -> usize {
         self.lexed().tokens.partition_point(|token| (token.start as usize) < offset)

@@ -135,7 +135,7 @@ struct Declarations {
 impl Declarations {
     fn of(bytes: Vec<u8>) -> Declarations {
         let (text, mut found, mut module) = (SourceText::new(bytes), Declarations::default(), String::new());
-        for token in (0..).take_while(|&token| text.class(token).is_some()) {
+        for token in text.tokens() {
             let (keyword, before) = (text.spelling(token), text.before(token));
             if !matches!(keyword, b"module" | b"import") || !matches!(before, b"" | b";" | b"}" | b"export") {
                 continue;

@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use stack_project::command::Command;
 use stack_project::files;
-use stack_project::language::Language;
+use stack_project::language::{Language, is_header};
 use stack_project::overlay::Overlay;
 use stack_project::plan::Job;
 use stack_summary::Imports;
 
 use super::earlier::Earlier;
 use super::git::Revision;
-use super::inclusions::{Inclusions, is_header};
+use super::inclusions::Inclusions;
 use super::reach::{Index, readers};
 use crate::cli::PROGRAM;
 use crate::records;
@@ -60,9 +60,7 @@ pub fn analyse(session: &Session, revision: &Revision, overlay: &Overlay) -> Res
     let rivals = session.rivals(|index| now.get(&index).is_some_and(Result::is_ok) || !jobs[index].source.exists());
     let link = |outcomes| session.link(units(outcomes), &rivals, |index| job(index).is_reported());
     let (mut new_imports, mut old_imports) = rayon::join(|| link(&now), || link(&then));
-    let as_text = |imports: Option<&Imports>| serde_json::to_vec(&imports).ok();
-    let is_affected =
-        |index: &usize| direct.contains(index) || as_text(new_imports.get(index)) != as_text(old_imports.get(index));
+    let is_affected = |index: &usize| direct.contains(index) || new_imports.get(index) != old_imports.get(index);
     let affected = BTreeSet::from_iter(now.keys().copied().filter(is_affected));
     now.retain(|index, _| affected.contains(index));
     new_imports.retain(|index, _| affected.contains(index));

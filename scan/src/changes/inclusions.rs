@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use stack_project::language::{Language, is_c_or_cpp};
+use stack_project::language::{Language, is_c_or_cpp, is_header};
 
 /// It has all files of C and C++, and those that they name, such as tables.
 pub struct Inclusions<'a>(FxHashMap<&'a Path, Vec<&'a Path>>);
@@ -65,8 +65,4 @@ impl<'a> Inclusions<'a> {
     pub fn headers(&self) -> Vec<PathBuf> {
         self.0.keys().filter(|file| Language::of_source(file).is_none()).map(|&file| file.into()).collect()
     }
-}
-
-pub fn is_header(file: &Path) -> bool {
-    is_c_or_cpp(file) && Language::of_source(file).is_none()
 }

@@ -7,14 +7,14 @@ use std::sync::OnceLock;
 use anyhow::Result;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use stack_project::language::Language;
+use stack_project::language::{Language, is_header};
 use stack_project::overlay::Overlay;
 use stack_project::parallel::Workers;
 use stack_source::{SourceText, is_word_byte};
 use stack_summary::Unit;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::inclusions::{Inclusions, is_header};
+use super::inclusions::Inclusions;
 use crate::rivals;
 use crate::session::Session;
 

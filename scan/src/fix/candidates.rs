@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use stack_equivalence::Manner;
-use stack_source::SourceText;
+use stack_source::{BYTE_ORDER_MARK, SourceText};
 
 use super::overflow::{Declared, Operation};
 use super::patch::{Hunk, Patch};
@@ -48,7 +48,7 @@ pub fn candidates(finding: &Finding, file: &File, has_effect: impl Fn((u32, u32)
     let start = text.lines().range(first_line)?.start;
     let end = text.lines().range(text.lines().place_of(extent.end - 1).0 as usize)?.end;
     let before = &text.bytes()[start..extent.start];
-    let (before, after) = (before.strip_prefix(b"\xef\xbb\xbf").unwrap_or(before), &text.bytes()[extent.end..end]);
+    let (before, after) = (before.strip_prefix(BYTE_ORDER_MARK).unwrap_or(before), &text.bytes()[extent.end..end]);
     let whole = |block: &[u8]| [before, block, after].concat();
     let declared = |name: &[u8]| Declared::of(text, check.start, name);
     let (mut drafts, comments) = (drafts(&site, &finding.kinds, declared), size_of_comments(&site.text));
@@ -69,7 +69,7 @@ pub fn candidates(finding: &Finding, file: &File, has_effect: impl Fn((u32, u32)
 
 fn size_of_comments(text: &SourceText) -> usize {
     let visible = |bytes: &[u8]| bytes.iter().filter(|byte| !byte.is_ascii_whitespace()).count();
-    let tokens = (0..).map(|token| text.spelling(token)).take_while(|token| !token.is_empty());
+    let tokens = text.tokens().map(|token| text.spelling(token));
     visible(text.bytes()) - tokens.map(visible).sum::<usize>()
 }
 

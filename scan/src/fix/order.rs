@@ -4,10 +4,9 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use stack_equivalence::Manner;
-use stack_source::{ASSIGNMENT, POSTFIX};
+use stack_source::{ASSIGNMENT, POSTFIX, splice};
 
 use super::layout::Paragraph;
-use super::patch::splice;
 use super::site::{Draft, Site, opposite};
 
 type Tokens = Range<usize>;

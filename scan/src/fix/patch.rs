@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 use stack_equivalence::Manner;
 use stack_project::overlay::Overlay;
-use stack_source::{Lines, decode};
+use stack_source::{BYTE_ORDER_MARK, Lines, decode, splice};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::report::{Edit, Fix};
@@ -100,7 +100,7 @@ impl<'a> Batch<'a> {
 fn apply(text: &[u8], mut hunks: Vec<&Hunk>) -> Vec<u8> {
     hunks.sort();
     hunks.dedup();
-    let (lines, mark) = (Lines::of(text), if text.starts_with(b"\xef\xbb\xbf") { 3 } else { 0 });
+    let (lines, mark) = (Lines::of(text), if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 });
     let edits = hunks.iter().enumerate().map(|(index, hunk)| {
         let start = lines.range(hunk.line).map_or(text.len(), |line| line.start).max(mark);
         // Of the includes that go to one place, only the last keeps its blank line.
@@ -109,17 +109,4 @@ fn apply(text: &[u8], mut hunks: Vec<&Hunk>) -> Vec<u8> {
         (start..start + hunk.old.len(), hunk.new[first_line.unwrap_or(0..hunk.new.len())].to_vec())
     });
     splice(text, edits.collect())
-}
-
-/// Replaces ranges that do not overlap.
-pub fn splice(text: &[u8], mut edits: Vec<(Range<usize>, Vec<u8>)>) -> Vec<u8> {
-    edits.sort_by_key(|edit| (edit.0.start, edit.0.end));
-    let (mut result, mut done) = (Vec::new(), 0);
-    for (range, replacement) in edits {
-        result.extend(text.get(done..range.start).unwrap_or_default());
-        result.extend(replacement);
-        done = range.end.max(done);
-    }
-    result.extend(&text[done..]);
-    result
 }

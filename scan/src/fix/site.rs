@@ -6,9 +6,7 @@ use std::path::Path;
 use stack_equivalence::Manner;
 use stack_project::command::Command;
 use stack_project::language::Language;
-use stack_source::{POSTFIX, SourceText};
-
-use super::patch::splice;
+use stack_source::{POSTFIX, SourceText, splice};
 
 #[derive(Clone, Copy)]
 pub struct Dialect {
@@ -21,7 +19,7 @@ pub struct Dialect {
 impl Dialect {
     /// A header is written in C unless it shows otherwise, whichever language includes it.
     pub fn of(command: &Command, file: &Path, text: &SourceText) -> Dialect {
-        let mut tokens = (0..).map(|token| text.spelling(token)).take_while(|word| !word.is_empty());
+        let mut tokens = text.tokens().map(|token| text.spelling(token));
         let may_be_c = file.extension().is_some_and(|it| it == "h")
             && !tokens.any(|word| matches!(word, b"::" | b"namespace" | b"template" | b"class"));
         let has = |wanted: &str| command.flags.iter().any(|flag| flag == wanted);

@@ -11,7 +11,7 @@ use stack_project::files;
 use stack_project::process::{run, scratch};
 
 use super::text::Text;
-use super::trees::Trees;
+use super::trees::{Trees, words};
 
 pub struct Compiler<'a> {
     pub command: &'a Command,
@@ -56,23 +56,27 @@ impl Compiler<'_> {
     }
 
     fn start(&self) -> process::Command {
-        let mut gcc = process::Command::new(&self.gcc.program);
+        let mut gcc = in_build(self.gcc, self.command);
         gcc.args(&self.gcc.flags).args(["-w", "-fdirectives-only", self.gcc.language.flag()]);
-        gcc.env("LC_ALL", "C").env("SOURCE_DATE_EPOCH", "0").current_dir(&self.command.directory);
-        // These would make it write into the build.
-        gcc.env_remove("DEPENDENCIES_OUTPUT").env_remove("SUNPRO_DEPENDENCIES");
+        gcc.env("LC_ALL", "C").env("SOURCE_DATE_EPOCH", "0");
         gcc
     }
+}
+
+fn in_build(gcc: &Gcc, command: &Command) -> process::Command {
+    let mut gcc = process::Command::new(&gcc.program);
+    // These would make it write into the build.
+    gcc.env_remove("DEPENDENCIES_OUTPUT").env_remove("SUNPRO_DEPENDENCIES").current_dir(&command.directory);
+    gcc
 }
 
 /// Whether GCC takes the command's overlay, as far as it can be asked: it can be given another source, but no other header.
 pub fn accepts(command: &Command, source: &Path, timeout: Duration) -> bool {
     let Some((gcc, copy)) = command.gcc.as_ref().zip(command.overlay.get(source)) else { return true };
     let compiles = |file: &Path| {
-        let mut compile = process::Command::new(&gcc.program);
+        let mut compile = in_build(gcc, command);
         compile.arg("-iquote").arg(files::directory_of(source)).args(&gcc.flags).args(&gcc.text_flags);
-        compile.args(["-fsyntax-only", gcc.language.flag()]).arg(file).current_dir(&command.directory);
-        compile.env_remove("DEPENDENCIES_OUTPUT").env_remove("SUNPRO_DEPENDENCIES");
+        compile.args(["-fsyntax-only", gcc.language.flag()]).arg(file);
         scratch().and_then(|it| run(compile, it.path(), timeout)).is_ok_and(|finished| finished.status.success())
     };
     compiles(copy) || !compiles(source)
@@ -80,14 +84,13 @@ pub fn accepts(command: &Command, source: &Path, timeout: Duration) -> bool {
 
 /// Labels such as `.L12` and `count.3` get the order in which they first appear as their number.
 fn renumbered(assembly: &str) -> String {
-    let (mut numbers, is_part) = (HashMap::new(), |it: char| it.is_alphanumeric() || "._$".contains(it));
-    let pieces = assembly.split_inclusive(|it| !is_part(it)).map(|piece| {
-        let (word, end) = piece.split_at(piece.trim_end_matches(|it| !is_part(it)).len());
+    let mut numbers = HashMap::new();
+    let pieces = words(assembly).map(|(word, end)| {
         let stem = word.trim_end_matches(|it: char| it.is_ascii_digit());
         let is_label = stem.starts_with(".L") || stem.starts_with("$L") || stem.starts_with("$.L");
         let is_local = stem.ends_with('.') && !stem.starts_with(|it: char| it.is_ascii_digit());
         if stem == word || !(is_label || is_local) {
-            return piece.to_owned();
+            return [word, end].concat();
         }
         let next = numbers.len();
         format!("{stem}{}{end}", numbers.entry(word).or_insert(next))

@@ -5,12 +5,11 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use stack_project::files;
-use stack_source::{Class, Lines, SourceText};
+use stack_source::{BYTE_ORDER_MARK, Class, Lines, SourceText, splice};
 
 use super::check::{Check, Claim};
 use crate::report::Point;
 
-const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 /// They have the type of a comparison in C and in C++.
 const TRUTH: [&str; 2] = ["(0 != 0)", "(0 == 0)"];
 
@@ -85,15 +84,8 @@ impl Text {
         (!same.is_empty()).then_some(same)
     }
 
-    pub fn with(&self, mut insertions: Vec<Insertion>) -> Vec<u8> {
-        insertions.sort_by_key(|insertion| insertion.0);
-        let (mut text, mut done) = (Vec::new(), 0);
-        for (at, more) in insertions {
-            text.extend([&self.bytes[done..at], &more].concat());
-            done = at;
-        }
-        text.extend(&self.bytes[done..]);
-        text
+    pub fn with(&self, insertions: Vec<Insertion>) -> Vec<u8> {
+        splice(&self.bytes, insertions.into_iter().map(|(at, more)| (at..at, more)).collect())
     }
 }
 
@@ -153,7 +145,7 @@ fn end_of_label(source: &[u8], start: Point) -> Option<Point> {
     let line = source.get(offset(source, start)?..Lines::of(source).range(start.line)?.end)?;
     let is_label = |length: &usize| {
         let text = SourceText::new(line[..*length].into());
-        let count = (0..).take_while(|&token| text.class(token).is_some()).count();
+        let count = text.tokens().len();
         let is_plain = text.class(0) == Some(Class::Word) && (0..count).all(|token| text.spelling(token) != b"?");
         let is_closed = text.before(count) == b":" && line.get(*length) != Some(&b':');
         is_plain && is_closed && matches!(text.spelling(0), b"case" | b"default")

@@ -40,17 +40,21 @@ fn tests_before(function: &str, marker: &str) -> Vec<String> {
 
 /// An operand that is not followed loses its version, as `x_3` does.
 fn expand(text: &str, definitions: &HashMap<&str, &str>, depth: usize) -> String {
-    let is_part = |it: char| it.is_alphanumeric() || "._$".contains(it);
-    let pieces = text.split_inclusive(|it| !is_part(it)).map(|piece| {
-        let (word, end) = piece.split_at(piece.trim_end_matches(|it| !is_part(it)).len());
+    let pieces = words(text).map(|(word, end)| {
         let versioned = word.rsplit_once('_').filter(|(_, version)| version.parse::<u32>().is_ok());
         match (versioned, definitions.get(word)) {
-            (None, _) => piece.to_owned(),
+            (None, _) => [word, end].concat(),
             (_, Some(definition)) if depth > 0 => format!("({}){end}", expand(definition, definitions, depth - 1)),
             (Some((name, _)), _) => format!("{}{end}", name.split('.').next().unwrap_or(name)),
         }
     });
     pieces.collect()
+}
+
+/// Each of GCC's names, which may be empty, with the character that ends it.
+pub fn words(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    let is_end = |it: char| !it.is_alphanumeric() && !"._$".contains(it);
+    text.split_inclusive(is_end).map(move |piece| piece.split_at(piece.trim_end_matches(is_end).len()))
 }
 
 #[cfg(test)]

@@ -1,8 +1,8 @@
 //! Analyses one file of the editor's, with what is known of the project's other files.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::path::Path;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use anyhow::{Context, Result};
 use stack_project::memo::Memo;
@@ -65,19 +65,19 @@ impl<'a> Checker<'a> {
         for &index in self.session.chosen.iter().filter(|_| !self.session.arguments.within_files) {
             let read = || runner.run_one(&runner.jobs[index], &Imports::new(), &Overlay::default(), None);
             if let Some(Ok(done)) = stop.guard(read) {
-                self.alone.lock().expect("no holder panics").entry(index).or_insert(done.analysis);
+                self.alone().entry(index).or_insert(done.analysis);
             }
         }
-        let seen = HashSet::<usize>::from_iter(self.alone.lock().expect("no holder panics").keys().copied());
+        let seen = HashSet::<usize>::from_iter(self.alone().keys().copied());
         stop.guard(|| self.rivals.get_or_init(|| self.session.rivals(|index| seen.contains(&index))));
     }
 
     /// Reads again the jobs that include a file which was saved, other than the one that it is checked in.
     pub fn reread(&self, saved: &Path, stop: &Stop) {
         let (runner, outdated) = (&self.session.runner, || self.outdated.lock().expect("no holder panics"));
-        let alone = self.alone.lock().expect("no holder panics").clone();
+        let alone = self.alone().clone();
         let host = self.host(saved).and_then(|host| host.index);
-        let reads = |analysis: &Analysis| runner.resolve(&analysis.reading.inputs).any(|input| *input == *saved);
+        let reads = |analysis: &Analysis| self.is_among(&analysis.reading.inputs, saved);
         let readers = alone.iter().filter(|(index, analysis)| Some(**index) != host && reads(analysis));
         outdated().extend(readers.map(|reader| *reader.0).filter(|_| !self.session.arguments.within_files));
         let mut has_changed = false;
@@ -87,7 +87,7 @@ impl<'a> Checker<'a> {
                 outdated().insert(index);
                 break;
             };
-            let mut alone = self.alone.lock().expect("no holder panics");
+            let mut alone = self.alone();
             // One that does not compile tells nothing, until one of its files is saved again.
             let analysis = outcome.ok().or_else(|| Some(Analysis::empty(alone.get(&index)?.reading.clone())));
             alone.extend(analysis.map(|analysis| (index, Arc::new(analysis))));
@@ -116,10 +116,10 @@ impl<'a> Checker<'a> {
         publish(checked(&analysis, &imports, None));
         if let Some(index) = host.index {
             let alone = if imports.is_empty() { analysis.clone() } else { analyse(&Imports::new())? };
-            self.alone.lock().expect("no holder panics").insert(index, alone.clone());
+            self.alone().insert(index, alone.clone());
             self.link();
             let fresh = self.imports_of(&host);
-            if !are_same(&fresh, &imports) {
+            if fresh != imports {
                 (analysis, imports) = (if fresh.is_empty() { alone } else { analyse(&fresh)? }, fresh);
                 publish(checked(&analysis, &imports, None));
             }
@@ -135,7 +135,7 @@ impl<'a> Checker<'a> {
 
     pub fn link(&self) {
         let Some(rivals) = self.rivals.get() else { return };
-        let alone = self.alone.lock().expect("no holder panics").clone();
+        let alone = self.alone().clone();
         let existing = alone.iter().filter(|(index, _)| self.session.runner.jobs[**index].source.exists());
         let units = existing.map(|(&index, analysis)| (index, &analysis.unit)).collect();
         let imports = self.session.link(units, rivals, |_| true);
@@ -144,9 +144,8 @@ impl<'a> Checker<'a> {
 
     /// Whether it had other summaries than it would now get, or read a file that has been saved.
     pub fn is_stale(&self, checked: &Checked, saved: Option<&Path>) -> bool {
-        let mut inputs = self.session.runner.resolve(&checked.analysis.reading.inputs);
-        saved.is_some_and(|saved| inputs.any(|input| *input == *saved))
-            || !are_same(&checked.imports, &self.imports_of(&checked.host))
+        saved.is_some_and(|saved| self.is_among(&checked.analysis.reading.inputs, saved))
+            || checked.imports != self.imports_of(&checked.host)
     }
 
     /// For the finding with this index.
@@ -172,6 +171,14 @@ impl<'a> Checker<'a> {
 
     pub fn is_excluded(&self, file: &Path) -> bool {
         !self.session.selection.shows(file, file)
+    }
+
+    fn alone(&self) -> MutexGuard<'_, BTreeMap<usize, Arc<Analysis>>> {
+        self.alone.lock().expect("no holder panics")
+    }
+
+    fn is_among(&self, inputs: &[PathBuf], file: &Path) -> bool {
+        self.session.runner.resolve(inputs).any(|input| *input == *file)
     }
 
     fn imports_of(&self, host: &Host) -> Imports {
@@ -207,11 +214,11 @@ impl<'a> Checker<'a> {
         let (own, mut others): (Vec<_>, Vec<_>) = (0..jobs.len()).partition(|&index| jobs[index].source == file);
         others.sort_by_cached_key(|&index| std::cmp::Reverse(strays::likeness(jobs[index].source, file)));
         let includes = move |&index: &usize| {
-            let known = self.alone.lock().expect("no holder panics").get(&index).map(|it| it.reading.inputs.clone());
+            let known = self.alone().get(&index).map(|it| it.reading.inputs.clone());
             let Job { source, command, .. } = &jobs[index];
             let list =
                 || strays::may_include(source, file).then(|| runner.analyser.clang.inputs(command, None).ok())?;
-            known.or_else(list).is_some_and(|inputs| runner.resolve(&inputs).any(|input| *input == *file))
+            known.or_else(list).is_some_and(|inputs| self.is_among(&inputs, file))
         };
         own.into_iter().chain(others.into_iter().filter(includes))
     }
@@ -229,8 +236,4 @@ impl<'a> Checker<'a> {
         };
         Some(Arc::new(Host { index, job: Job { source, command, is_own: true, is_wanted: true } }))
     }
-}
-
-fn are_same(a: &Imports, b: &Imports) -> bool {
-    serde_json::to_vec(a).ok() == serde_json::to_vec(b).ok()
 }
